@@ -1,0 +1,1 @@
+"""The knowledge graph, compiled for linking and reasoning."""

@@ -1,0 +1,1 @@
+"""The BERT-IDCNN-BiLSTM-CRF tagger."""

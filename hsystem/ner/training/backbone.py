@@ -1,0 +1,107 @@
+"""A compact encoder and its tokenizer, cut from a public BERT."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from string import ascii_lowercase, digits, punctuation
+
+import torch
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
+from transformers import AutoTokenizer, BertConfig, BertModel
+
+from hsystem.core.folding import fold, is_han
+from hsystem.ner.windows import CLOSING, OPENING, PADDING, UNKNOWN, Words, network_input, windows
+
+_COMMON_PIECES = 11_000
+_LINE_BREAK = "¶"
+# The 2 of SpO2 stands alone, because the value often follows with no space.
+_WORD = r"[a-z]+|(?<=[aps]o)2|[0-9]+|\S"
+
+
+def compact_encoder(name: str, texts: Sequence[str], layers: int, feed_forward: int) -> tuple[BertModel, Tokenizer]:
+    source = BertModel.from_pretrained(name, num_hidden_layers=layers, add_pooling_layer=False)
+    rows = _piece_rows(name)
+    tokenizer = _tokenizer(_vocabulary(rows, texts))
+
+    table = source.embeddings.word_embeddings.weight.detach()
+    vectors = torch.normal(table.mean(0).expand(tokenizer.get_vocab_size(), -1), table.std(0))
+    for piece, index in tokenizer.get_vocab().items():
+        if (row := rows.get(piece, rows.get(piece.removeprefix("##")))) is not None:
+            vectors[index] = table[row]
+    source.set_input_embeddings(torch.nn.Embedding.from_pretrained(vectors))
+
+    weights = source.state_dict() | _strongest_neurons(source, tokenizer, texts, feed_forward)
+    changes = {"vocab_size": len(vectors), "intermediate_size": feed_forward, "pad_token_id": 0}
+    # Attention dropout costs a fifth of the training time on a CPU.
+    encoder = build_encoder(source.config.to_diff_dict() | changes | {"attention_probs_dropout_prob": 0.0})
+    encoder.load_state_dict(weights)
+    return encoder, tokenizer
+
+
+def build_encoder(config: dict[str, object]) -> BertModel:
+    return BertModel(BertConfig.from_dict(config), add_pooling_layer=False)
+
+
+def _piece_rows(name: str) -> dict[str, int]:
+    """The backbone's pieces in WordPiece spelling, commonest first, each with its row of the embedding table."""
+    source = AutoTokenizer.from_pretrained(name)
+    rows = dict(sorted(source.get_vocab().items(), key=lambda entry: entry[1]))
+    if "▁" in rows:  # SentencePiece marks the start of a word, not its continuation.
+        spelled = {}
+        for piece, row in rows.items():
+            if len(piece) == 1 and not (piece.isascii() and piece.isalnum()):
+                spelled[piece] = row
+            else:
+                spelled.setdefault(piece[1:] if piece.startswith("▁") else "##" + piece, row)
+        rows = spelled
+    # Notes are read in lower case, so a word known only with a capital lends its row.
+    rows |= {piece.lower(): row for piece, row in rows.items() if piece.isascii() and piece.lower() not in rows}
+    return rows | {OPENING: source.cls_token_id, CLOSING: source.sep_token_id, UNKNOWN: source.unk_token_id}
+
+
+def _vocabulary(rows: dict[str, int], texts: Sequence[str]) -> list[str]:
+    """Common pieces, plus all that the texts need. Numbers are spelled digit by digit, so that none is rare."""
+    usable = [
+        piece
+        for piece in rows
+        if re.fullmatch("(##)?[a-z]+", piece) or (len(piece) == 1 and is_han(piece) and fold(piece) == piece)
+    ]
+    basics = [PADDING, UNKNOWN, OPENING, CLOSING, _LINE_BREAK, *punctuation]
+    basics += [prefix + character for prefix in ("", "##") for character in ascii_lowercase + digits]
+    folded = [fold(text) for text in texts]
+    characters = sorted({character for text in folded for character in text if not character.isspace()})
+    whole = _tokenizer([*basics, *characters, *usable])
+    needed = sorted({piece for text in folded for piece in whole.encode(text).tokens})
+    return [*basics, *needed, *islice(usable, _COMMON_PIECES)]
+
+
+def _tokenizer(pieces: Sequence[str]) -> Tokenizer:
+    vocabulary = {piece: index for index, piece in enumerate(dict.fromkeys(pieces))}
+    # The cap on a word's length keeps a window within the encoder's 512 positions.
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token=UNKNOWN, max_input_chars_per_word=20))
+    tokenizer.normalizer = normalizers.Replace(Regex(r"\n\s*"), _LINE_BREAK)
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(_WORD), "removed", invert=True)
+    return tokenizer
+
+
+@torch.no_grad()
+def _strongest_neurons(
+    encoder: BertModel, tokenizer: Tokenizer, texts: Sequence[str], keep: int
+) -> dict[str, torch.Tensor]:
+    """Feed-forward weights cut to the neurons that move the output most; the rest leave their mean in the bias."""
+    activations: list[list[torch.Tensor]] = [[] for _ in encoder.encoder.layer]
+    for seen, layer in zip(activations, encoder.encoder.layer, strict=True):
+        layer.get_submodule("intermediate").register_forward_hook(lambda _, __, out, seen=seen: seen.append(out[0]))
+    for text in texts[:: max(len(texts) // 200, 1)]:
+        words = Words.of(fold(text), tokenizer)
+        encoder(torch.tensor([network_input(words, next(windows(words)), tokenizer)[0]]))
+
+    weights, cut = encoder.state_dict(), {}
+    for number, seen in enumerate(activations):
+        inner, outer = (f"encoder.layer.{number}.{part}.dense" for part in ("intermediate", "output"))
+        values, outgoing = torch.cat(seen), weights[f"{outer}.weight"]
+        kept, dropped = (values.std(0) * outgoing.norm(dim=0)).argsort(descending=True).tensor_split([keep])
+        cut[f"{inner}.weight"], cut[f"{inner}.bias"] = weights[f"{inner}.weight"][kept], weights[f"{inner}.bias"][kept]
+        cut[f"{outer}.weight"] = outgoing[:, kept]
+        cut[f"{outer}.bias"] = weights[f"{outer}.bias"] + outgoing[:, dropped] @ values.mean(0)[dropped]
+    return cut

@@ -1,0 +1,64 @@
+"""Write a trained network as a model folder."""
+
+import warnings
+from copy import deepcopy
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from safetensors.torch import save_file
+from tokenizers import Tokenizer
+
+from hsystem.ner.card import CARD, NETWORK, TOKENIZER, WEIGHTS, ModelCard
+from hsystem.ner.training.network import Network
+
+
+class _Exported(torch.nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = deepcopy(network)
+        self.network.bert.set_attn_implementation("eager")
+
+    def forward(self, embeddings: torch.Tensor, word_starts: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        emissions, assertions = self.network(embeddings, word_starts)
+        return emissions, assertions.softmax(-1)
+
+
+def write_model(folder: Path, network: Network, tokenizer: Tokenizer, card: ModelCard) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    save_file({name: weight.half() for name, weight in network.state_dict().items()}, folder / WEIGHTS)
+    _write_int8(network, folder / NETWORK)
+    write_card(folder, card)
+
+
+def write_card(folder: Path, card: ModelCard) -> None:
+    (folder / CARD).write_text(card.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def _write_int8(network: Network, path: Path) -> None:
+    sample = (torch.zeros(1, 8, network.bert.config.hidden_size), torch.tensor([[1, 2, 4]]))
+    with TemporaryDirectory() as scratch, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The tracing exporter is deprecated, but the new one unrolls the LSTM.
+        traced = Path(scratch, NETWORK)
+        torch.onnx.export(
+            _Exported(network).eval(),
+            sample,
+            traced,
+            input_names=["embeddings", "word_starts"],
+            output_names=["emissions", "assertions"],
+            dynamic_axes={"embeddings": {1: "pieces"}, "word_starts": {1: "words"}},
+            opset_version=17,
+            dynamo=False,
+        )
+        # Seven-bit weights cannot overflow on processors without VNNI, so all processors agree.
+        quantize_dynamic(
+            onnx.load(traced),
+            path,
+            op_types_to_quantize=["MatMul"],
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            reduce_range=True,
+        )

@@ -1,0 +1,1 @@
+"""A note: its text, sentences and sections."""
