@@ -1,0 +1,52 @@
+"""The one Python API: a note in, a result out."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import get_args
+
+from hsystem.core.errors import InputError
+from hsystem.core.resources import MODEL
+from hsystem.core.results import Language, Result
+from hsystem.findings.corrections import correct, parse_corrections
+from hsystem.findings.extraction import read_findings, read_mentions
+from hsystem.kg.graph import KnowledgeGraph
+from hsystem.ner.tagger import Tagger
+from hsystem.notes.note import Note
+from hsystem.reasoning.reasoner import reason
+
+
+class Advisor:
+    """Loads the graph and the tagger once. Safe to share between threads."""
+
+    def __init__(self, guideline: str = "aha", model: str | Path | None = None) -> None:
+        self.graph = KnowledgeGraph(guideline)
+        self.tagger = Tagger(Path(model or MODEL))
+
+    def plan(self, text: str, *, lang: Language | None = None, findings: Mapping[str, object] | None = None) -> Result:
+        """`lang` defaults to the note's language. `findings` answer questions, or replace what the note says."""
+        if lang not in (None, *get_args(Language)):
+            raise InputError("lang must be zh or en")
+        corrections = parse_corrections(findings, self.graph) if findings else {}
+        note = Note(text)
+        mentions = read_mentions(note, self.tagger.tag(text), self.graph)
+        found = correct(read_findings(note, mentions, self.graph), corrections, self.graph)
+        return reason(found, self.graph, lang or note.language)
+
+    def plan_many(
+        self, texts: Iterable[str], *, lang: Language | None = None, findings: Mapping[str, object] | None = None
+    ) -> list[Result]:
+        """One result for each note, in order, the same as `plan` gives."""
+        if isinstance(texts, str):
+            raise InputError("plan_many takes a list of notes; for one note, call plan")
+        return [self.plan(text, lang=lang, findings=findings) for text in texts]
+
+
+@cache
+def _default_advisor() -> Advisor:
+    return Advisor()
+
+
+def plan(text: str, *, lang: Language | None = None, findings: Mapping[str, object] | None = None) -> Result:
+    """`Advisor().plan`, with one advisor kept for the life of the process."""
+    return _default_advisor().plan(text, lang=lang, findings=findings)

@@ -1,0 +1,127 @@
+"""What a plan returns. `Result.model_dump()` is the JSON that `docs/result.md` describes."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Language = Literal["zh", "en"]
+Scope = Literal["ich", "suspected", "other"]
+Status = Literal["recommended", "consider", "not_indicated", "avoid", "needs_information"]
+Value = bool | int | float | str | list[str]
+
+ADVISED: tuple[Status, ...] = ("recommended", "consider")
+
+
+class Evidence(BaseModel, frozen=True):
+    start: int
+    end: int
+    text: str
+
+
+class Reading(BaseModel, frozen=True):
+    value: Value
+    evidence: list[Evidence]
+
+
+class Finding(BaseModel, frozen=True):
+    value: Value
+    certain: bool = True
+    origin: Literal["note", "user"] = "note"
+    evidence: list[Evidence] = []
+    cues: list[Evidence] = []  # The words that deny or doubt it.
+    others: list[Reading] = []  # What else the note says of it.
+    contradicted: bool = False
+
+
+class Diagnosis(BaseModel, frozen=True):
+    text: str
+    icd10: str | None = None
+    likely_cause: str | None = None
+
+
+class Alert(BaseModel, frozen=True):
+    alert: str
+    text: str
+    findings: list[str]
+
+
+class Score(BaseModel, frozen=True):
+    low: float
+    high: float
+    missing: list[str]
+
+
+class Question(BaseModel, frozen=True):
+    finding: str
+    text: str
+    settles: list[str]
+    evidence: list[Evidence] = []  # The words that could not be trusted.
+
+
+class Source(BaseModel, frozen=True):
+    name: str
+    citation: str
+    doi: str | None
+    section: str
+    grade: str
+    verified: bool
+    borrowed: bool
+
+
+class Reason(BaseModel, frozen=True):
+    rule: str
+    weight: float
+    veto: bool
+    findings: list[str]
+    condition: str | None  # What must still prove true for the rule to apply.
+    text: str
+    conventions: list[str]
+    source: Source
+
+
+class Agent(BaseModel, frozen=True):
+    agent: str
+    label: str
+    status: Status
+    dose: str | None
+    done: bool
+    allergy: bool
+    missing: list[str]
+    checks: list[str]
+    reasons: list[Reason]
+
+
+class Weight(BaseModel, frozen=True):
+    low: float
+    high: float
+    consider_at: float
+    recommend_at: float
+
+
+class PlanItem(BaseModel, frozen=True):
+    measure: str
+    label: str
+    group: str
+    status: Status
+    urgent: bool
+    done: bool
+    advice: list[str]
+    weight: Weight
+    missing: list[str]
+    checks: list[str]
+    agents: list[Agent]
+    reasons: list[Reason]
+
+
+class Result(BaseModel, frozen=True):
+    schema_version: Literal[1] = 1
+    language: Language
+    guideline: str
+    scope: Scope
+    diagnosis: Diagnosis
+    alerts: list[Alert]
+    findings: dict[str, Finding]
+    scores: dict[str, Score]
+    questions: list[Question]
+    plan: list[PlanItem]
+    notice: str

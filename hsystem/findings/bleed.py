@@ -1,0 +1,152 @@
+"""The present bleed: whether there is one, where, on which side, and how large."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import prod
+
+from hsystem.core.spans import Assertion
+from hsystem.findings.mentions import Mention, Observation
+from hsystem.findings.numbers import NUMBER
+from hsystem.findings.quantities import Quantities
+
+_DETAILS = ("SITE", "SIDE", "VOLUME", "SIZE")
+# Findings that have a site and a size of their own.
+_OTHER_LESIONS = ("infarct", "old_lesion", "subdural", "epidural", "contusion", "sah", "skull_fracture")
+_OTHER_BLEEDS = ("subdural", "epidural", "contusion", "sah", "hemorrhagic_transformation")
+_BRAIN_SIGNS = ("focal_deficit", "headache", "seizure", "altered_consciousness", "somnolent", "stupor", "coma", "gcs")
+_DIAMETERS = re.compile(rf"{NUMBER}(?:[^0-9,;。]{{0,9}}?(?:[x×*]|by) ?{NUMBER}){{0,2}}")
+
+
+@dataclass(slots=True)
+class _Bleed:
+    mention: Mention
+    details: list[Mention] = field(default_factory=list)
+
+    @property
+    def is_parenchymal(self) -> bool:
+        """A bare "haematoma" could lie anywhere."""
+        return self.mention.names("parenchymal_bleed") or any(d.label == "SITE" and d.concepts for d in self.details)
+
+
+def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
+    scans = [mention for mention in mentions if mention.label == "SCAN" and mention.is_current]
+    bleeds, loose = _attach_details(mentions)
+    elsewhere = any(m.is_current and m.names(*_OTHER_BLEEDS) for m in mentions)
+    of_the_brain = any(m.names(*_BRAIN_SIGNS, "ivh", "midline_shift") for m in mentions)
+    bare_counts = bool(scans) and of_the_brain and not elsewhere
+    credible = [bleed for bleed in bleeds if bleed.is_parenchymal or bare_counts]
+
+    present = [bleed for bleed in credible if bleed.mention.is_current]
+    denials = [
+        mention
+        for mention in mentions
+        if scans
+        and mention.sentence >= scans[0].sentence
+        and (_denies_a_bleed(mention) or (mention.is_current and mention.names("normal_scan")))
+    ]
+    details = [detail for bleed in present for detail in bleed.details] + (loose if present else [])
+    # A diagnosis with nothing from a scan behind it is a suspicion.
+    imaged = bool(scans) or any(detail.label != "SIDE" for detail in details)
+    if present and (imaged or not denials):
+        yield from (bleed.mention.observe("ich", True, certain=imaged) for bleed in present)
+        yield from _location(present, loose, quantities)
+        yield from _size(sorted(details, key=lambda detail: detail.start), scans, quantities)
+    elif ventricular := [m for m in mentions if m.label == "IVH" and m.is_current and not elsewhere]:
+        yield ventricular[0].observe("ich", True, certain=bool(scans))
+        if not any(m.names("ivh_extension") for m in ventricular) or denials:
+            yield ventricular[0].observe("site", ["ventricle"])
+    else:
+        doubts = [bleed.mention for bleed in credible if bleed.mention.assertion is Assertion.UNCERTAIN]
+        if denials and not any(doubt.start > denials[-1].start and doubt.sentence in _sentences(scans) for doubt in doubts):
+            yield from (mention.observe("ich", False) for mention in denials)
+        else:
+            yield from (mention.observe("ich", True) for mention in doubts)
+
+
+def _sentences(mentions: Sequence[Mention]) -> set[int]:
+    return {mention.sentence for mention in mentions}
+
+
+def _denies_a_bleed(mention: Mention) -> bool:
+    return mention.label == "BLEED" and mention.assertion is Assertion.ABSENT and "history" not in mention.cue_names
+
+
+def _attach_details(mentions: Sequence[Mention]) -> tuple[list[_Bleed], list[Mention]]:
+    """Give each site, side and size to the nearest lesion in its sentence. Those with none are loose, as on a form."""
+    bleeds: dict[int, _Bleed] = {}
+    lesions: list[Mention] = []
+    for before, mention in zip([None, *mentions], mentions, strict=False):
+        second_word = before and mention.start - before.end <= 1 and before.names(*_OTHER_BLEEDS)
+        if mention.label == "BLEED" and not (second_word and before and before.clause == mention.clause):
+            bleeds[mention.start] = _Bleed(mention)
+        if mention.start in bleeds or mention.names(*_OTHER_LESIONS):
+            lesions.append(mention)
+
+    loose, starts = [], [lesion.start for lesion in lesions]
+    for detail in (mention for mention in mentions if mention.label in _DETAILS):
+        at = bisect_left(starts, detail.start)
+        near = [lesion for lesion in lesions[max(at - 2, 0) : at + 2] if lesion.sentence == detail.sentence]
+        owner = min(near, key=lambda lesion: _remoteness(detail, lesion), default=None)
+        if owner and owner.start in bleeds:
+            bleeds[owner.start].details.append(detail)
+        elif not owner and detail.is_current:
+            loose.append(detail)
+    return list(bleeds.values()), loose
+
+
+def _remoteness(detail: Mention, lesion: Mention) -> tuple[bool, bool, int]:
+    """Outside its own clause, a detail belongs to a bleed that the note affirms."""
+    apart = lesion.clause != detail.clause
+    unlikely = apart and not (lesion.label == "BLEED" and lesion.assertion is not Assertion.ABSENT and lesion.start < detail.start)
+    gap = lesion.start - detail.end if lesion.start > detail.start else 2 * (detail.start - lesion.end)
+    return apart, unlikely, gap
+
+
+def _location(bleeds: Sequence[_Bleed], loose: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
+    details = sorted([*loose, *(detail for bleed in bleeds for detail in bleed.details)], key=lambda m: m.start)
+    details = [detail for detail in details if detail.assertion is not Assertion.ABSENT]
+    if sites := [detail for detail in details if detail.label == "SITE" and detail.concepts]:
+        names = sorted({concept.key for site in sites for concept in site.concepts})
+        yield Observation("site", names, [site.place for site in sites])
+
+    sides: dict[int, dict[str, Mention]] = defaultdict(dict)
+    for detail in details:
+        for concept in quantities.graph.linker.link("SIDE", detail.words) if detail.label in ("SIDE", "SITE") else ():
+            sides[detail.sentence][concept.key] = detail
+    for named in sides.values():
+        yield Observation("side", next(iter(named)) if len(named) == 1 else "bilateral", [m.place for m in named.values()])
+
+
+def _size(details: Sequence[Mention], scans: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
+    """One volume for each scan: a stated one before ABC/2, and the largest of several clots."""
+    concepts, scan_starts = quantities.graph.concepts, [scan.start for scan in scans]
+    volumes: dict[int, dict[str, list[Observation]]] = defaultdict(lambda: defaultdict(list))
+    for detail in details:
+        found = volumes[bisect_right(scan_starts, detail.start)][detail.label]
+        if detail.label == "VOLUME":
+            found += quantities.read(detail, concepts["volume_ml"])
+        elif detail.label == "SIZE" and (diameters := _diameters(detail, quantities)):
+            yield from quantities.observe(detail, concepts["diameter_cm"], max(diameters), ["cm"])
+            if len(diameters) == 3:
+                found += quantities.observe(detail, concepts["volume_ml"], round(prod(diameters) / 2, 2), [])
+    for scan in volumes.values():
+        if candidates := scan["VOLUME"] or scan["SIZE"]:
+            yield from (volume for volume in candidates if volume.earlier)
+            yield max(candidates, key=lambda volume: (not volume.earlier, volume.value))
+
+
+def _diameters(mention: Mention, quantities: Quantities) -> list[float]:
+    """In centimetres. A diameter with no unit takes the next one's."""
+    text = quantities.digits(mention)
+    if not (run := _DIAMETERS.search(text)):
+        return []
+    numbers = list(re.finditer(NUMBER, text[: run.end()]))
+    factor, diameters = 0.1 if max(float(number[0]) for number in numbers) >= 10 else 1, []
+    for number in reversed(numbers):
+        units = quantities.units(text, number.end())
+        factor = 0.1 if "mm" in units else 1 if "cm" in units else factor
+        diameters.append(factor * float(number[0]))
+    return diameters

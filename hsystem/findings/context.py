@@ -1,0 +1,138 @@
+"""What a note asserts of each mention: denied, doubted, past, someone else's, and so on.
+
+Cues from the graph decide where they stand close to a mention. Where a cue may or may not reach that far, or there is
+none, the tagger's own guess is heard.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hsystem.core.spans import Assertion
+from hsystem.findings.mentions import Mention, Place
+from hsystem.kg.cues import Cue
+from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.lexicon import Token
+from hsystem.notes.note import Note
+from hsystem.notes.sections import Sections
+
+_SURE = 0.9
+_FARTHEST = 200  # Characters. It also keeps a note with no punctuation linear in time.
+_PRECEDENCE = ("unrelated", "family", "allergy", "planned", "polarity", "past", "earlier", "given")
+_ADJACENT = re.compile(r'[ :"=(\-]{0,6}')
+_ENDS_ITEM = re.compile(r" {0,3}(?:$|[\n.,;。、)/|\"]|  |[a-z ]{1,25}:|(?<= )[\u3400-\u9fff])")
+_OPENS_ITEM = re.compile(r'[,、] {0,3}(?:"|or |nor |及|或) {0,3}$|[,、] {0,3}$')
+_CLOSES_ITEM = re.compile(r'"? {0,3}(?:$|[\n.,;。、等及或/]|or |nor |病?史)')
+# These can hold their own denial: 中线无移位, "the ventricles are free of blood".
+_SELF_DENYING = {"SHIFT", "IVH", "HYDROCEPHALUS", "HERNIATION", "SAH", "BLEED", "VOMITING", "SEIZURE"}
+
+
+class _Found(NamedTuple):
+    start: int
+    end: int
+    cue: Cue
+
+
+class _Claim(NamedTuple):
+    cue: Cue
+    place: Place
+    firm: bool
+    distance: int
+
+
+class Context:
+    def __init__(self, note: Note, tokens: Sequence[Token], graph: KnowledgeGraph, mentions: Sequence[Mention]) -> None:
+        self._note, self._graph = note, graph
+        self._mention_starts, self._mentions = [mention.start for mention in mentions], mentions
+        headings = ((match.start, match.end, match.entries[0]) for match in graph.headings.find(tokens))
+        self._sections = Sections(note, headings)
+        self._cues = [_Found(start, end, cue) for start, end, cues in graph.cues.find(tokens) for cue in cues]
+        self._cue_starts = [found.start for found in self._cues]
+
+    def qualify(self) -> list[Mention]:
+        """Set each mention's assertion, and drop those that are not about the patient's state at all."""
+        return [mention for mention in self._mentions if self._qualify(mention)]
+
+    def _qualify(self, mention: Mention) -> bool:
+        claims = [*self._claims(mention, forward=True), *self._claims(mention, forward=False), *self._section(mention)]
+        mention.cue_names = frozenset(claim.cue.name for claim in claims)
+        heard = [claim for claim in claims if claim.cue.effect != "none" and _stands(claim, mention)]
+        if heard:
+            claim = min(heard, key=_priority)
+            if claim.cue.effect == "unrelated":
+                return False
+            mention.assertion, mention.cue = Assertion(claim.cue.effect), claim.place
+        elif mention.guess and mention.confidence >= _SURE:
+            mention.assertion = _unprompted(mention.guess, mention)
+        return True
+
+    def _claims(self, mention: Mention, forward: bool) -> Iterator[_Claim]:
+        """Cues that reach the mention from its left (forward) or its right, nearest first."""
+        if forward:
+            first = bisect_left(self._cue_starts, mention.start - _FARTHEST)
+            nearby = self._cues[first : bisect_left(self._cue_starts, mention.end)][::-1]
+        else:
+            first = bisect_left(self._cue_starts, mention.end - 1)
+            nearby = self._cues[first : bisect_left(self._cue_starts, mention.end + _FARTHEST)]
+        ended: set[str] = set()
+        for start, end, cue in nearby:
+            if not mention.start <= start < mention.end and self._note.sentence_at(start) != mention.sentence:
+                return
+            if not self._is_free(start, end, cue, mention):
+                continue
+            if cue.effect == "stop":
+                if not cue.ends:
+                    return
+                ended |= cue.ends
+            elif cue.effect not in ended and cue.applies_to(mention.label):
+                if cue.direction != ("backward" if forward else "forward"):
+                    firm = self._reaches(start, end, cue, mention, forward)
+                    if firm is not None:
+                        yield _Claim(cue, (start, end), firm, max(mention.start - end, start - mention.end))
+
+    def _is_free(self, start: int, end: int, cue: Cue, mention: Mention) -> bool:
+        """A cue inside a mention is part of its name (the 无 of 无尿), unless it denies that very mention."""
+        holder = self._mentions[max(bisect_right(self._mention_starts, start) - 1, 0)]
+        if not (holder.start <= start and end <= holder.end):
+            return True
+        return holder is mention and cue.effect == "absent" and mention.label in _SELF_DENYING
+
+    def _reaches(self, start: int, end: int, cue: Cue, mention: Mention, forward: bool) -> bool | None:
+        """True when the cue surely reaches the mention, false when it may, and None when it does not."""
+        folded = self._note.folded
+        gap = folded[end : mention.start] if forward else folded[mention.end : start]
+        if cue.reach == "adjacent":
+            answers = forward or _ENDS_ITEM.match(folded, end)
+            return True if answers and _ADJACENT.fullmatch(gap) else None
+        if self._note.clause_at(start) == mention.clause or mention.start <= start < mention.end:
+            return len(gap) <= 60
+        if cue.reach == "clause":
+            return None
+        return bool(cue.reach == "list" and _OPENS_ITEM.search(gap) and _CLOSES_ITEM.match(folded, mention.end))
+
+    def _section(self, mention: Mention) -> Iterator[_Claim]:
+        section = self._sections.at(mention.start)
+        cue = self._graph.section_cues.get(section.name)
+        if cue and cue.applies_to(mention.label):
+            # Short notes run on from "FH:" to the scan with no further heading.
+            firm = mention.sentence == section.first_sentence
+            yield _Claim(cue, (section.start, section.end), firm, _FARTHEST)
+
+
+def _priority(claim: _Claim) -> tuple[int, int]:
+    effect = claim.cue.effect
+    return _PRECEDENCE.index("polarity" if effect in ("absent", "uncertain") else effect), claim.distance
+
+
+def _stands(claim: _Claim, mention: Mention) -> bool:
+    if mention.guess is None or claim.cue.effect == "unrelated":
+        return claim.firm
+    return claim.firm or mention.guess == claim.cue.effect
+
+
+def _unprompted(guess: Assertion, mention: Mention) -> Assertion:
+    """With no cue to show for it, the tagger may cast doubt on a dangerous finding but not dismiss it."""
+    dangerous = any("backUp" in concept.traits for concept in mention.concepts)
+    dismissed = guess not in (Assertion.PRESENT, Assertion.EARLIER, Assertion.GIVEN)
+    return Assertion.UNCERTAIN if dangerous and dismissed else guess

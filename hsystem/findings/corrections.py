@@ -1,0 +1,71 @@
+"""Findings that the user gives, which replace the note's."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from math import isfinite
+
+from hsystem.core.errors import InputError
+from hsystem.core.results import Finding, Value
+from hsystem.findings.selection import Findings
+from hsystem.kg.concepts import Concept
+from hsystem.kg.graph import KnowledgeGraph
+
+_TRUTH = dict.fromkeys(("true", "yes", "y", "1", "是", "有"), True) | dict.fromkeys(("false", "no", "n", "0", "否", "无"), False)
+
+
+def parse_corrections(given: Mapping[str, object], graph: KnowledgeGraph) -> dict[str, Value]:
+    """Values may be text, as they come from a command line."""
+    settable = {
+        key: concept
+        for key, concept in graph.concepts.items()
+        if concept.kind in ("Quantity", "Flag", "Choice") and key == concept.recorded_as and key != "scope"
+    }
+    values = {}
+    for name, value in given.items():
+        key = name.strip().lower()
+        if key not in settable:
+            similar = get_close_matches(key, settable, n=1)
+            hint = f"did you mean {similar[0]}?" if similar else "docs/findings.md lists the keys"
+            raise InputError(f"a finding to set has an unknown key: {hint}")
+        values[key] = _parse(settable[key], value, graph)
+    return values
+
+
+def _parse(concept: Concept, value: object, graph: KnowledgeGraph) -> Value:
+    text = (",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)).strip().lower()
+    if concept.kind == "Flag":
+        if text not in _TRUTH:
+            raise InputError(f"{concept.key} must be true or false")
+        return _TRUTH[text]
+    if concept.kind == "Choice":
+        terms = [key for key, term in graph.concepts.items() if term.mentioned_as & {"DRUG", "PROCEDURE"}]
+        allowed = [graph.concepts[option].value for option in concept.options] or terms
+        chosen = sorted({part.strip() for part in text.split(",")})
+        if not set(chosen) <= set(allowed) or (len(chosen) > 1 and "many" not in concept.traits):
+            listed = ", ".join(allowed) if concept.options else "the graph's drugs and procedures"
+            raise InputError(f"{concept.key} must be one of: {listed}")
+        return chosen if "many" in concept.traits else chosen[0]
+    try:
+        number = float(text)
+    except ValueError:
+        raise InputError(f"{concept.key} must be a number, with no unit") from None
+    whole = "whole" in concept.traits
+    if not (isfinite(number) and concept.allows(number)) or (whole and not number.is_integer()):
+        kind = "a whole number " if whole else ""
+        raise InputError(f"{concept.key} must be {kind}from {concept.least:g} to {concept.most:g} {concept.unit_symbol}".strip())
+    return int(number) if number.is_integer() else number
+
+
+def correct(findings: Findings, values: Mapping[str, Value], graph: KnowledgeGraph) -> Findings:
+    """Warfarin implies an anticoagulant, and no anticoagulant rules warfarin out. What was derived from a value goes."""
+    found = dict(findings.found)
+    for key, value in values.items():
+        for other in list(found):
+            narrower = value is False and key in graph.concepts[other].ancestors
+            if narrower or key in graph.concepts[other].follows:
+                del found[other]
+    for key, value in values.items():
+        broader = graph.concepts[key].ancestors if value is True else ()
+        found |= {other: Finding(value=True, origin="user") for other in broader if graph.concepts[other].kind == "Flag"}
+    found |= {key: Finding(value=value, origin="user") for key, value in values.items()}
+    return Findings(found, {key: quotes for key, quotes in findings.impossible.items() if key not in values})

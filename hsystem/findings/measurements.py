@@ -1,0 +1,100 @@
+"""Age, vital signs, coma scores and test results."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from hsystem.core.spans import Assertion
+from hsystem.findings.mentions import Mention, Observation
+from hsystem.findings.numbers import AMOUNT, in_digits, midpoint
+from hsystem.findings.quantities import Quantities
+
+_PLAIN = {"AGE", "PULSE", "RESP", "TEMP", "SPO2", "WEIGHT", "NIHSS"}
+_PAIR = re.compile(r"[ a-z]{0,7}/ ?| (?:over|on) (?:a )?|[比的]")
+_DEGREES_AND_TENTHS = re.compile(r"(?<=[0-9])度(?=[0-9])")
+_GCS_PARTS = {"gcs_eye": "e|eyes?|睁眼|眼睛?", "gcs_verbal": "v|verbal|speech|语言|言语", "gcs_motor": "m|motor|movement|运动"}
+_GCS_PART = {
+    key: re.compile(rf"([0-9]) for (?:{names})|(?<![a-z])(?:{names})(?:[ :=\-]|opening|response|反应){{0,4}}([0-9])分?")
+    for key, names in _GCS_PARTS.items()
+}
+_GCS_TRIPLE = re.compile(r"(?<![0-9])([1-4]) ?[/+\-] ?([1-5]) ?[/+\-] ?([1-6])(?![0-9])")
+_GCS_SCALE = re.compile(r" ?(?:/|out of|of) ?15|15分中的?")
+
+
+def read_measurements(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
+    for mention in mentions:
+        if not mention.is_current and mention.assertion is not Assertion.UNCERTAIN:
+            continue
+        if mention.label == "BP":
+            yield from _pressure(mention, quantities)
+        elif mention.label == "GCS":
+            yield from _coma_score(mention, quantities)
+        elif mention.label == "TEMP" and _DEGREES_AND_TENTHS.search(in_digits(mention.words)):
+            degrees, tenths = re.findall("[0-9]+", in_digits(mention.words))[:2]
+            yield from quantities.observe(mention, mention.concepts[0], float(f"{degrees}.{tenths}"), [])
+        elif mention.label in _PLAIN:
+            yield from quantities.read(mention, mention.concepts[0])
+    for test, result in _pair_tests(mentions):
+        if result.is_current and len(test.concepts) == 1 and test.concepts[0].kind == "Quantity":
+            yield from quantities.read(result, test.concepts[0], test)
+
+
+def _pressure(mention: Mention, quantities: Quantities) -> Iterator[Observation]:
+    text, concepts = quantities.digits(mention), quantities.graph.concepts
+    if not (first := AMOUNT.search(text)):
+        return
+    divider = _PAIR.match(text, first.end())
+    second = AMOUNT.match(text, divider.end()) if divider else None
+    units = quantities.units(text, (second or first).end())
+    keys = ["sbp", "dbp"] if second else ["dbp" if "diastolic" in mention.cue_names else "sbp"]
+    amounts = [midpoint(amount) for amount in (first, second) if amount]
+    found = [
+        observation
+        for key, amount in zip(keys, amounts, strict=True)
+        for observation in quantities.observe(mention, concepts[key], amount, units)
+    ]
+    for observation in found:
+        observation.impossible |= len(amounts) == 2 and amounts[0] <= amounts[1]
+        yield observation
+
+
+def _coma_score(mention: Mention, quantities: Quantities) -> Iterator[Observation]:
+    text, concepts = in_digits(re.sub("(?<=[0-9]),", ";", mention.words)), quantities.graph.concepts
+    parts: dict[str, float] = {}
+    for key, pattern in _GCS_PART.items():
+        if match := pattern.search(text):
+            parts[key] = float(match[1] or match[2])
+            text = f"{text[: match.start()]};{text[match.end() :]}"
+    if match := _GCS_TRIPLE.search(text):
+        parts = dict(zip(_GCS_PARTS, map(float, match.groups()), strict=True))
+        text = text.replace(match[0], ";")
+    text = re.sub(r";[~-][0-9]", ";", text)  # The rest of a part given as a range: V4~5.
+    total = AMOUNT.search(_GCS_SCALE.sub("", text))
+
+    found = [found for key, part in parts.items() for found in quantities.observe(mention, concepts[key], part, [])]
+    totals = [float(total[1])] if total else []  # Of a range, the worse end.
+    if len(parts) == len(_GCS_PARTS):
+        totals.append(sum(parts.values()))
+    scores = [score for number in totals[:1] for score in quantities.observe(mention, concepts["gcs"], number, [])]
+    for score in scores:
+        score.certain &= len(set(totals)) == 1
+        score.impossible |= any(part.impossible for part in found)
+    yield from [part for part in found if not part.impossible] + scores
+
+
+def _pair_tests(mentions: Sequence[Mention]) -> Iterator[tuple[Mention, Mention]]:
+    """A result goes with the name before it; n names followed by n results pair off in order."""
+    relevant = (mention for mention in mentions if mention.label in ("TEST", "RESULT"))
+    runs = [list(run) for _, run in groupby(relevant, key=lambda mention: mention.label)]
+    for tests, results in zip(runs, runs[1:], strict=False):
+        near = results[0].start - tests[-1].end
+        if tests[0].label != "TEST" or near > 50 or (near > 4 and results[0].sentence != tests[-1].sentence):
+            continue
+        tests = [test for test in tests if test.sentence == tests[-1].sentence]
+        results = [result for result in results if result.sentence == results[0].sentence]
+        if 1 < len(results) <= len(tests):
+            yield from zip(tests[-len(results) :], results, strict=True)
+        else:
+            # A later result of the same test follows one marked as earlier: "INR 1.2 last week, now 3.4".
+            kept = next((result for result in results if result.assertion is Assertion.PRESENT), results[0])
+            yield tests[-1], kept

@@ -1,0 +1,53 @@
+"""A mention is a span linked to concepts; an observation is one thing that a mention says."""
+
+from dataclasses import dataclass
+
+from hsystem.core.results import Value
+from hsystem.core.spans import Assertion
+from hsystem.kg.concepts import Concept
+
+Place = tuple[int, int]
+
+
+@dataclass(slots=True)
+class Mention:
+    start: int
+    end: int
+    label: str
+    words: str  # Folded.
+    concepts: tuple[Concept, ...]
+    sentence: int
+    clause: int
+    guess: Assertion | None  # The tagger's.
+    confidence: float
+    assertion: Assertion = Assertion.PRESENT
+    cue: Place | None = None
+    cue_names: frozenset[str] = frozenset()  # Of every cue that reaches it, deciding or not.
+
+    @property
+    def place(self) -> Place:
+        return self.start, self.end
+
+    @property
+    def is_current(self) -> bool:
+        """True of this patient at some point in this illness."""
+        return self.assertion in (Assertion.PRESENT, Assertion.EARLIER, Assertion.GIVEN)
+
+    def names(self, *keys: str) -> bool:
+        return any(concept.is_a(key) for concept in self.concepts for key in keys)
+
+    def observe(self, key: str, value: Value, *others: "Mention", certain: bool = True) -> "Observation":
+        places = sorted({mention.place for mention in (self, *others)})
+        doubted = self.assertion is Assertion.UNCERTAIN
+        return Observation(key, value, places, certain and not doubted, self.assertion is Assertion.EARLIER, self.cue)
+
+
+@dataclass(slots=True)
+class Observation:
+    key: str
+    value: Value
+    places: list[Place]
+    certain: bool = True
+    earlier: bool = False
+    cue: Place | None = None
+    impossible: bool = False

@@ -1,0 +1,73 @@
+"""A number and its unit, converted to the unit in which the graph keeps the quantity."""
+
+import re
+from dataclasses import dataclass
+
+from hsystem.findings.mentions import Mention, Observation
+from hsystem.findings.numbers import AMOUNT, in_digits, midpoint
+from hsystem.kg.concepts import Concept, Scale
+from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.lexicon import tokenise
+from hsystem.notes.note import Note
+
+_NUMBER_BEFORE = re.compile(r"[0-9]*\.$")
+_BEFORE_UNIT = re.compile(r"[ x×*+\-(个多余来半]*(?:cells? ?)?")
+_TAIL = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Quantities:
+    note: Note
+    graph: KnowledgeGraph
+
+    def digits(self, mention: Mention) -> str:
+        """The mention in digits, made whole where the tagger cut a decimal or left the unit out."""
+        folded = self.note.folded
+        cut = _NUMBER_BEFORE.search(folded, max(mention.start - 4, 0), mention.start)
+        head = cut[0] if cut and len(cut[0]) > 1 and mention.words[0].isdigit() else ""
+        return in_digits(head + mention.words) + folded[mention.end : mention.end + _TAIL]
+
+    def units(self, text: str, position: int) -> list[str]:
+        """What the unit that follows a number could be."""
+        tail = text[position : position + 2 * _TAIL]
+        match = next(self.graph.units.find(tokenise(tail)), None)
+        return match.entries if match and _BEFORE_UNIT.fullmatch(tail, 0, match.start) else []
+
+    def read(self, mention: Mention, concept: Concept, *others: Mention) -> list[Observation]:
+        text = self.digits(mention)
+        amount = AMOUNT.search(text)
+        if not amount or amount.start() >= len(in_digits(mention.words)):
+            return []
+        return self.observe(mention, concept, midpoint(amount), self.units(text, amount.end()), *others)
+
+    def observe(
+        self, mention: Mention, concept: Concept, number: float, units: list[str], *others: Mention
+    ) -> list[Observation]:
+        """Nothing when the unit belongs to another kind of quantity; uncertain when it is missing and matters."""
+        scales = self._scales(concept, number, units)
+        if concept.scales and not scales:
+            return []
+        value = round(number * scales[0].factor + scales[0].offset if scales else number, 4)
+        key = concept.recorded_as
+        observation = mention.observe(key, int(value) if value.is_integer() else value, *others, certain=len(scales) < 2)
+        observation.impossible = not concept.allows(value) or ("whole" in concept.traits and not value.is_integer())
+        if not others:
+            observation.places = [(self._name_start(mention), mention.end)]
+        return [observation]
+
+    def _scales(self, concept: Concept, number: float, units: list[str]) -> list[Scale]:
+        if units:
+            return [scale for scale in concept.scales if scale.unit in units][:1]
+        possible = [scale for scale in concept.scales if scale.bare_from <= number <= scale.bare_to]
+        customary = [scale for scale in possible if scale.bare_in == self.note.language]
+        return customary or (possible if number.is_integer() else possible[:1])
+
+    def _name_start(self, mention: Mention) -> int:
+        """Evidence reads better as "GCS 7" than as "7"."""
+        start = max(mention.start - 24, 0)
+        names = list(self.graph.linker.lexicon(mention.label).find(tokenise(self.note.folded[start : mention.start])))
+        if names and (names[-1].start or not start):
+            between = self.note.folded[start + names[-1].end : mention.start]
+            if not re.search(r"[0-9,.;。\n]", between):
+                return start + names[-1].start
+        return mention.start

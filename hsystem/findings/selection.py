@@ -1,0 +1,90 @@
+"""Of all that a note says about one finding, which value counts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from hsystem.core.results import Evidence, Finding, Reading
+from hsystem.findings.mentions import Observation, Place
+from hsystem.kg.concepts import Concept
+from hsystem.kg.graph import KnowledgeGraph
+from hsystem.notes.note import Note
+
+_MOST_QUOTES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    found: dict[str, Finding]
+    impossible: dict[str, list[Evidence]]
+
+
+def select(observations: Iterable[Observation], note: Note, graph: KnowledgeGraph) -> Findings:
+    by_key: dict[str, list[Observation]] = defaultdict(list)
+    for observation in sorted(observations, key=lambda observation: observation.places[-1][1]):
+        by_key[observation.key].append(observation)
+    for change in list(_changes(by_key)):
+        by_key[change.key].append(change)
+
+    findings = Findings({}, {})
+    for key, said in by_key.items():
+        chosen = _choose(said, graph.concepts[key])
+        if chosen.impossible:
+            findings.impossible[key] = _quotes(note, chosen.places)
+        else:
+            findings.found[key] = _finding(chosen, said, graph.concepts[key], note)
+    return findings
+
+
+def _latest(said: Sequence[Observation]) -> Observation:
+    return max(reversed(said), key=lambda observation: not observation.earlier)
+
+
+def _choose(said: Sequence[Observation], concept: Concept) -> Observation:
+    if "many" in concept.traits:
+        values = sorted({value for one in said if isinstance(one.value, list) for value in one.value})
+        return Observation(concept.key, values, [place for one in said for place in one.places])
+    if "constant" in concept.traits:
+        return said[0]
+    if concept.kind == "Flag" and "fleeting" not in concept.traits:
+        # Denied at first and present later, or present and "no further": what was ever affirmed counts.
+        return max(reversed(said), key=lambda one: (one.certain and one.value is True, one.value is True or one.certain))
+    return _latest(said)
+
+
+def _finding(chosen: Observation, said: Sequence[Observation], concept: Concept, note: Note) -> Finding:
+    agreeing = [one for one in said if one.value == chosen.value and one.certain == chosen.certain] or [chosen]
+    others = [one for one in said if one.value != chosen.value and "many" not in concept.traits]
+    contradicted = "cannotChange" in concept.traits and any(other.certain for other in others)
+    # A value from the scene or another hospital is no longer the patient's state.
+    stale = "fleeting" in concept.traits and chosen.earlier and chosen.cue is not None
+    return Finding(
+        value=chosen.value,
+        certain=chosen.certain and not stale and not (contradicted and concept.kind == "Choice"),
+        evidence=_quotes(note, (place for one in agreeing for place in one.places)),
+        cues=_quotes(note, (one.cue for one in agreeing if one.cue)),
+        others=[Reading(value=one.value, evidence=_quotes(note, one.places)) for one in others[-_MOST_QUOTES:]],
+        contradicted=contradicted,
+    )
+
+
+def _quotes(note: Note, places: Iterable[Place]) -> list[Evidence]:
+    return [note.quote(*place) for place in sorted(set(places))[-_MOST_QUOTES:]]
+
+
+def _changes(by_key: dict[str, list[Observation]]) -> Iterator[Observation]:
+    """How far the GCS has fallen and the clot has grown since they were first measured."""
+    for key in ("gcs", "volume_ml"):
+        series = [one for one in by_key.get(key, ()) if one.certain and not one.impossible]
+        if len(series) < 2:
+            continue
+        last = _latest(series)
+        first = next((one for one in series if one.earlier), series[0])
+        if not (isinstance(first.value, int | float) and isinstance(last.value, int | float)):
+            continue
+        rise, places = round(last.value - first.value, 2), first.places + last.places
+        if key == "gcs" and rise < 0:
+            yield Observation("gcs_fall", -rise, places)
+        elif key == "volume_ml" and rise > 0 and first.value:
+            yield Observation("volume_growth_ml", rise, places)
+            yield Observation("volume_growth_percent", round(100 * rise / first.value, 1), places)

@@ -1,0 +1,80 @@
+"""What is affirmed or denied by name: signs, diseases, drugs, sex, consciousness and midline shift."""
+
+from collections.abc import Iterator, Sequence
+
+from hsystem.core.spans import Assertion
+from hsystem.findings.mentions import Mention, Observation
+from hsystem.findings.quantities import Quantities
+from hsystem.kg.concepts import Concept
+from hsystem.kg.graph import KnowledgeGraph
+
+_READ_ELSEWHERE = {"BLEED", "PUPIL", "REFLEX", "SHIFT"}
+_WORST_FIRST = ("coma", "stupor", "somnolent", "alert")
+
+
+def read_flags(mentions: Sequence[Mention], graph: KnowledgeGraph) -> Iterator[Observation]:
+    for mention in mentions:
+        if mention.label not in _READ_ELSEWHERE:
+            for concept in mention.concepts:
+                yield from _flags(mention, concept, graph)
+
+
+def _flags(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterator[Observation]:
+    lineage = [key for key in (concept.key, *concept.ancestors) if graph.concepts[key].kind == "Flag"]
+    assertion, treatment = mention.assertion, mention.label in ("DRUG", "PROCEDURE")
+    lasting = "lasting" in concept.traits or ("CONDITION" in concept.mentioned_as and "episodic" not in concept.traits)
+    if treatment and assertion is Assertion.ALLERGY:
+        yield mention.observe("allergies", [concept.key])
+    if treatment and (assertion is Assertion.GIVEN or (mention.label == "PROCEDURE" and mention.is_current)):
+        yield mention.observe("given", [concept.key])
+
+    if mention.is_current or assertion is Assertion.UNCERTAIN or (assertion is Assertion.PAST and lasting):
+        yield from (mention.observe(key, True) for key in lineage)
+    elif assertion is Assertion.PAST and mention.label == "DRUG":
+        # An anticoagulant acts for days after the last dose.
+        lingers = concept.is_a("anticoagulant") and "long_ago" not in mention.cue_names
+        yield from (mention.observe(key, lingers, certain=not lingers) for key in lineage)
+    elif assertion is Assertion.ABSENT and (lasting or treatment or "past_history" not in mention.cue_names):
+        classes = [c.key for c in graph.concepts.values() if "deniedWithClass" in c.traits and c.is_a(concept.key)]
+        denied = lineage if mention.label == "TRAUMA" else [concept.key] * (concept.kind == "Flag")
+        yield from (mention.observe(key, False) for key in dict.fromkeys(denied + classes))
+
+
+def read_sex(mentions: Sequence[Mention]) -> Iterator[Observation]:
+    """The first mention only: a later "he" may be anyone."""
+    for mention in mentions:
+        if mention.label == "SEX" and mention.concepts:
+            yield Observation("sex", mention.concepts[-1].key, [mention.place])
+            return
+
+
+def read_consciousness(mentions: Sequence[Mention]) -> Iterator[Observation]:
+    levels: list[Observation] = []
+    for mention in mentions:
+        if mention.label == "CONSCIOUSNESS" and mention.is_current:
+            level = next((level for level in _WORST_FIRST if mention.names(level)), None)
+            vague = mention.names("altered_consciousness")
+            if level and not (vague and level == "alert"):
+                levels.append(mention.observe("consciousness", level))
+            elif vague and mention.assertion is Assertion.PRESENT:
+                # "Alert at first, now unresponsive" has no level, and is not alert.
+                levels = [earlier for earlier in levels if earlier.value != "alert" or _same_breath(earlier, mention)]
+    return iter(levels)
+
+
+def _same_breath(level: Observation, mention: Mention) -> bool:
+    return mention.start - level.places[-1][1] <= len(" but mildly ")
+
+
+def read_shift(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
+    for mention in mentions:
+        if mention.label == "SHIFT":
+            if mention.assertion is Assertion.ABSENT or (mention.is_current and mention.names("midline_central")):
+                yield mention.observe("midline_shift", False)
+                yield mention.observe("midline_shift_mm", 0)
+            elif mention.is_current or mention.assertion is Assertion.UNCERTAIN:
+                yield mention.observe("midline_shift", True)
+        elif mention.label == "SHIFT_SIZE" and mention.is_current:
+            for size in quantities.read(mention, mention.concepts[0]):
+                yield size
+                yield mention.observe("midline_shift", size.value != 0)

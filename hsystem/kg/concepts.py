@@ -1,0 +1,97 @@
+"""The first layer: concepts, their labels and their units."""
+
+from dataclasses import dataclass
+from math import inf
+
+from hsystem.kg.triples import Node, Texts, Triples
+
+KINDS = ("Quantity", "Flag", "Choice", "Option", "Term")
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    unit: str
+    factor: float
+    offset: float
+    bare_from: float
+    bare_to: float
+    bare_in: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Concept:
+    """Quantities, flags and choices are findings; an option is a choice's value; a term is only recognised."""
+
+    key: str
+    kind: str
+    label: Texts
+    names: tuple[str, ...]  # Safe to look for anywhere in a note.
+    stems: tuple[str, ...]  # Meaningful only inside a mention.
+    ancestors: tuple[str, ...]
+    mentioned_as: frozenset[str]
+    default_for: frozenset[str]
+    traits: frozenset[str]
+    value: str
+    options: tuple[str, ...]
+    icd10: str
+    recorded_as: str
+    parts: tuple[str, ...]
+    follows: tuple[str, ...]  # Findings whose correction makes this one stale.
+    unit_symbol: str
+    least: float
+    most: float
+    scales: tuple[Scale, ...]
+
+    def is_a(self, key: str) -> bool:
+        return key == self.key or key in self.ancestors
+
+    def allows(self, number: float) -> bool:
+        return self.least <= number <= self.most
+
+
+def names_of(node: Node) -> tuple[str, ...]:
+    return (*node.strings("prefLabel"), *node.strings("altLabel"))
+
+
+def compile_concepts(triples: Triples) -> dict[str, Concept]:
+    return {node.name: _concept(node, kind) for kind in KINDS for node in triples.all(kind)}
+
+
+def _concept(node: Node, kind: str) -> Concept:
+    lineage = _lineage(node)
+    traits = {name for name in node.properties if node.flag(name)}
+    if any(ancestor.flag("backUp") for ancestor in lineage):
+        traits.add("backUp")
+    return Concept(
+        key=node.name,
+        kind=kind,
+        label=node.texts("prefLabel"),
+        names=names_of(node),
+        stems=tuple(node.strings("hiddenLabel")),
+        ancestors=tuple(ancestor.name for ancestor in lineage),
+        mentioned_as=frozenset(node.strings("mentionedAs") + node.strings("defaultFor")),
+        default_for=frozenset(node.strings("defaultFor")),
+        traits=frozenset(traits),
+        value=node.string("value", node.name),
+        options=tuple(option.name for option in node.nodes("option")),
+        icd10=node.string("icd10", ""),
+        recorded_as=next((other.name for other in node.nodes("recordedAs")), node.name),
+        parts=tuple(part.name for part in node.nodes("sumOf")),
+        follows=tuple(other.name for other in node.nodes("follows")),
+        unit_symbol=node.string("unitSymbol", ""),
+        least=node.number("least", -inf),
+        most=node.number("most", inf),
+        scales=tuple(map(_scale, node.nodes("scale"))),
+    )
+
+
+def _lineage(node: Node) -> list[Node]:
+    lineage = node.nodes("broader")
+    for ancestor in lineage:
+        lineage += [further for further in ancestor.nodes("broader") if further not in lineage]
+    return lineage
+
+
+def _scale(node: Node) -> Scale:
+    bare = node.number("bareFrom", inf), node.number("bareTo", -inf), node.string("bareIn", "")
+    return Scale(node.node("unit").name, node.number("factor"), node.number("offset", 0), *bare)

@@ -1,0 +1,121 @@
+"""The whole graph, compiled once. A plan runs no query."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from hsystem.core.errors import InputError
+from hsystem.core.resources import ONTOLOGY
+from hsystem.kg.concepts import compile_concepts, names_of
+from hsystem.kg.condition_compiler import ConditionCompiler
+from hsystem.kg.conditions import Between, Condition, Weighted
+from hsystem.kg.cues import compile_cue
+from hsystem.kg.lexicon import Lexicon
+from hsystem.kg.linking import Linker
+from hsystem.kg.triples import Node, Texts, Triples
+from hsystem.kg.weights import compile_measures
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """An entry of a ranked list: a scope, a likely cause or an alert."""
+
+    value: str
+    text: Texts
+    when: Condition
+    when_doubted: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    when: Condition
+    asked_as: str
+    question: Texts
+
+
+@dataclass(frozen=True, slots=True)
+class PointScore:
+    label: Texts
+    when: Condition
+    items: Weighted
+
+
+def graph_files(folder: Path = ONTOLOGY) -> list[Path]:
+    return sorted(path for path in folder.rglob("*.ttl") if path.name != "shapes.ttl")
+
+
+class KnowledgeGraph:
+    def __init__(self, profile: str = "aha", folder: Path = ONTOLOGY) -> None:
+        triples = Triples(graph_files(folder))
+        profiles = [node.name for node in triples.all("Profile")]
+        if profile not in profiles:
+            raise InputError(f"the graph has no guideline profile '{profile}'; it has: {', '.join(profiles)}")
+        self.profile = profile
+        self.concepts = compile_concepts(triples)
+        self._compile_language(triples)
+        self._compile_reasoning(triples)
+
+    def _compile_language(self, triples: Triples) -> None:
+        concepts = self.concepts.values()
+        self.linker = Linker(concepts)
+        self.units = Lexicon((name, node.name) for node in triples.all("Unit") for name in names_of(node))
+        self.headings = Lexicon((name, node.name) for node in triples.all("Section") for name in node.strings("label"))
+        self.section_cues = {node.name: compile_cue(node) for node in triples.all("Section")}
+        cues = {node: compile_cue(node) for node in triples.all("Cue")}
+        self.cues = Lexicon((name, cue) for node, cue in cues.items() for name in node.strings("label"))
+        # Decoys are longer phrases, such as "disc herniation", that must not be read as what they contain.
+        watched = [concept for concept in concepts if concept.traits & {"backUp", "decoy"}]
+        self.back_up = Lexicon((name, concept) for concept in watched for name in concept.names)
+        self.phrases = {node.name: node.texts("text") for node in triples.all("Phrase")}
+
+    def _compile_reasoning(self, triples: Triples) -> None:
+        conditions = ConditionCompiler(self.concepts)
+        self.measures = compile_measures(triples, conditions, self.profile)
+        self.conventions = conditions.conventions
+        self.scopes = [
+            _verdict(node, node.node("gives").string("value"), conditions) for node in _ranked(triples.all("ScopeRule"))
+        ]
+        self.causes = [_verdict(node, node.string("value"), conditions) for node in _ranked(triples.all("CauseRule"))]
+        self.alerts = [
+            Verdict(node.name, node.texts("prefLabel"), conditions.compile(node), ())
+            for node in _ranked(triples.all("Alert"))
+        ]
+        findings = triples.all("Quantity", "Flag", "Choice")
+        self.asked = {
+            node.name: Asked(
+                conditions.all_of(node, "askedWhen"),
+                next((other.name for other in node.nodes("askedAs")), node.name),
+                node.texts("question", required=False),
+            )
+            for node in _ranked([node for node in findings if "askedWhen" in node.properties])
+        }
+        self.stand_ins = [
+            (conditions.compile(node), narrowed)
+            for node in triples.all("Option")
+            for narrowed in map(conditions.compile, node.nodes("standsInFor"))
+            if isinstance(narrowed, Between)
+        ]
+        self.scores = {
+            node.name: PointScore(
+                node.texts("prefLabel"),
+                conditions.all_of(node, "when"),
+                tuple((conditions.all_of(item, "when"), item.number("points")) for item in node.nodes("item")),
+            )
+            for node in triples.all("Score")
+        }
+
+    def names_by_label(self) -> dict[str, list[str]]:
+        """The proper names of what each tagger label can mention."""
+        names: dict[str, list[str]] = {}
+        for concept in self.concepts.values():
+            for label in concept.mentioned_as - concept.default_for:
+                names.setdefault(label, []).extend(concept.names)
+        return names
+
+
+def _ranked(nodes: list[Node]) -> list[Node]:
+    return sorted(nodes, key=lambda node: node.number("rank", len(nodes)))
+
+
+def _verdict(node: Node, value: str, conditions: ConditionCompiler) -> Verdict:
+    doubted = tuple(finding.name for finding in node.nodes("whenDoubted"))
+    return Verdict(value, node.texts("text"), conditions.all_of(node, "when"), doubted)

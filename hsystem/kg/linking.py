@@ -1,0 +1,46 @@
+"""Link a mention to concepts of its own type, by their labels."""
+
+from collections.abc import Collection
+
+from hsystem.kg.concepts import Concept
+from hsystem.kg.lexicon import Lexicon, tokenise
+
+# The tagger cannot always tell these apart, and "shock" means the same under any of them.
+_KINDRED = frozenset({"CONDITION", "LESION", "SIGN"})
+
+
+class Linker:
+    def __init__(self, concepts: Collection[Concept]) -> None:
+        self._defaults = {label: concept for concept in concepts for label in concept.default_for}
+        self._lexicons = {
+            label: Lexicon(
+                (phrase, concept)
+                for concept in concepts
+                if _answers_to(concept, label)
+                for phrase in concept.names + concept.stems
+            )
+            for label in {label for concept in concepts for label in concept.mentioned_as}
+        }
+
+    def lexicon(self, label: str) -> Lexicon[Concept]:
+        return self._lexicons.get(label) or Lexicon(())
+
+    def link(self, label: str, folded: str) -> tuple[Concept, ...]:
+        """Every concept that the words name, or else the one that the label itself stands for."""
+        tokens = tokenise(folded)
+        matches = list(self.lexicon(label).find(tokens))
+        # "Urine glucose" and "mean platelet volume" hold a test's name, yet are other tests.
+        all_known = all(any(match.start <= token.start < match.end for match in matches) for token in tokens)
+        named = dict.fromkeys(
+            concept
+            for match in matches
+            for concept in match.entries
+            if "filler" not in concept.traits and (all_known or "wholeMention" not in concept.traits)
+        )
+        return tuple(named) or ((self._defaults[label],) if label in self._defaults else ())
+
+
+def _answers_to(concept: Concept, label: str) -> bool:
+    if label in concept.mentioned_as:
+        return True
+    return label in _KINDRED and bool(concept.mentioned_as & _KINDRED) and "ownLabelOnly" not in concept.traits

@@ -1,0 +1,125 @@
+"""The second and third layers: guideline statements, and the rules that weigh them."""
+
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from math import inf
+
+from hsystem.core.errors import GraphError
+from hsystem.core.results import Source
+from hsystem.kg.condition_compiler import MEASURE, ConditionCompiler
+from hsystem.kg.conditions import Condition, atoms
+from hsystem.kg.triples import Node, Texts, Triples
+
+
+@dataclass(frozen=True, slots=True)
+class PerKg:
+    low: float
+    high: float
+    unit: str
+    most_kg: float
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    name: str
+    when: Condition
+    scopes: frozenset[str]  # Empty means every scope.
+    weight: float
+    veto: bool
+    urgent: bool
+    first: bool
+    only_if_advised: bool
+    text: Texts
+    convention: Texts
+    source: Source
+    is_dose: bool
+    per_kg: PerKg | None
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    key: str
+    label: Texts
+    group: str
+    rank: float
+    consider_at: float
+    recommend_at: float
+    done_by: frozenset[str]
+    rules: tuple[Rule, ...]
+    agents: dict[str, tuple[Rule, ...]]
+
+
+def compile_measures(triples: Triples, conditions: ConditionCompiler, profile: str) -> list[Measure]:
+    """In an order in which each measure comes after those whose outcome its rules use."""
+    rules: dict[Node, dict[str, list[Rule]]] = {node: {"": []} for node in triples.all("Measure")}
+    for node in triples.all("Rule"):
+        agents = [agent.name for agent in node.nodes("agent")]
+        rule = _rule(node, conditions, profile)
+        for measure in node.nodes("measure") or [node.node("measure")]:
+            if measure not in rules:
+                raise measure.fault("is not a measure")
+            for agent in agents or [""]:
+                rules[measure].setdefault(agent, []).append(rule)
+
+    measures = {MEASURE + node.name: _measure(node, by_agent) for node, by_agent in rules.items()}
+    needs = {
+        key: {atom.key for rule in measure.rules for atom in atoms(rule.when) if atom.key in measures}
+        for key, measure in measures.items()
+    }
+    try:
+        return [measures[key] for key in TopologicalSorter(needs).static_order()]
+    except CycleError as error:
+        raise GraphError(f"these measures depend on each other: {', '.join(error.args[1])}") from None
+
+
+def _measure(node: Node, rules: dict[str, list[Rule]]) -> Measure:
+    return Measure(
+        key=node.name,
+        label=node.texts("prefLabel"),
+        group=node.string("group"),
+        rank=node.number("rank"),
+        consider_at=node.number("considerAt"),
+        recommend_at=node.number("recommendAt"),
+        done_by=frozenset(concept.name for concept in node.nodes("doneBy")),
+        rules=tuple(rules[""]),
+        agents={agent: tuple(own) for agent, own in rules.items() if agent},
+    )
+
+
+def _rule(node: Node, conditions: ConditionCompiler, profile: str) -> Rule:
+    statement, veto = node.node("statement"), node.flag("veto")
+    # An agent follows its measure, so it needs no scope of its own.
+    default = [] if node.nodes("agent") else ["ich"]
+    named = [scope.string("value", "") for scope in node.nodes("scope")]
+    per_kg = None
+    if "perKgFrom" in statement.properties:
+        amounts = statement.number("perKgFrom"), statement.number("perKgTo")
+        per_kg = PerKg(*amounts, statement.string("doseUnit"), statement.number("mostKg", inf))
+    return Rule(
+        name=node.name,
+        when=conditions.all_of(node, "when"),
+        scopes=frozenset(filter(None, named or default)),
+        weight=0 if veto else node.number("weight"),
+        veto=veto,
+        urgent=node.flag("urgent"),
+        first=node.flag("first"),
+        only_if_advised=node.flag("onlyIfAdvised"),
+        text=node.texts("text", required=False) or statement.texts("text"),
+        convention=node.texts("convention", required=False),
+        source=_source(statement, profile),
+        is_dose=statement.is_a("Dose"),
+        per_kg=per_kg,
+    )
+
+
+def _source(statement: Node, profile: str) -> Source:
+    source = statement.node("source")
+    return Source(
+        name=source.string("notation"),
+        citation=source.string("citation"),
+        doi=source.string("doi", "") or None,
+        section=statement.string("section"),
+        grade=statement.string("grade"),
+        verified=statement.flag("verified"),
+        borrowed=any(owner.name != profile for owner in source.nodes("profile")),
+    )

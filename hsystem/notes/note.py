@@ -1,0 +1,46 @@
+"""A checked note, with its sentences and clauses."""
+
+import re
+from bisect import bisect_right
+
+from hsystem.core.errors import InputError
+from hsystem.core.folding import fold
+from hsystem.core.limits import NOTE_CHARACTERS
+from hsystem.core.results import Evidence, Language
+
+# A full stop ends nothing inside a number (2. 5 mm) or after a title or a common abbreviation.
+_SENTENCE_END = re.compile(
+    r"[。;!\n]|(?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bvs)(?<!\bapprox)(?<!\.[a-z])(?<!\b[lr]t)"
+    r"\.(?![0-9])(?!(?<=[0-9]\.) [0-9]+ ?(?:mm|cm|ml)\b)(?![a-z]\.)"
+)
+_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
+_HAN = re.compile("[\u3400-\u9fff]")
+_WORD = re.compile("[a-z]+")
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
+
+
+class Note:
+    def __init__(self, text: str) -> None:
+        if not isinstance(text, str):
+            raise InputError(f"a note must be text, not {type(text).__name__}")
+        if len(text) >= NOTE_CHARACTERS:
+            raise InputError(f"the note has {len(text):,} characters; it must be under {NOTE_CHARACTERS:,}")
+        if _NOT_TEXT.search(text):
+            raise InputError("the note holds binary data: give plain text")
+        self.text = text
+        self.folded = fold(text)
+        if not self.folded.strip():
+            raise InputError("the note is empty")
+        han, words = len(_HAN.findall(self.folded)), len(_WORD.findall(self.folded))
+        self.language: Language = "zh" if 2 * han > words else "en"
+        self._sentence_ends = [match.end() for match in _SENTENCE_END.finditer(self.folded)]
+        self._clause_ends = sorted(self._sentence_ends + [match.end() for match in _COMMA.finditer(self.folded)])
+
+    def sentence_at(self, position: int) -> int:
+        return bisect_right(self._sentence_ends, position)
+
+    def clause_at(self, position: int) -> int:
+        return bisect_right(self._clause_ends, position)
+
+    def quote(self, start: int, end: int) -> Evidence:
+        return Evidence(start=start, end=end, text=self.text[start:end])

@@ -1,0 +1,28 @@
+"""The diagnosis line."""
+
+from hsystem.core.results import Diagnosis
+from hsystem.reasoning.case import Case
+from hsystem.reasoning.wording import Wording
+
+
+def diagnose(case: Case, wording: Wording) -> Diagnosis:
+    language, values, concepts = wording.language, case.known.values, case.graph.concepts
+    if case.scope != "ich":
+        return Diagnosis(text=wording.phrase(f"scope_{case.scope}", why=case.scope_rule.text[language]))
+
+    sites = values.get("site")
+    codes = {concepts[site].icd10 for site in sites} if isinstance(sites, list) else {concepts["ich"].icd10}
+    several = len(codes) > 1 or values.get("side") == "bilateral"
+    where = [wording.value(key, values[key]) for key in ("side", "site") if key in values]
+    parts = [wording.phrase("bleed_at", where=wording.listed(where, "space")) if where else case.scope_rule.text[language]]
+    if "volume_ml" in values:
+        parts.append(wording.value("volume_ml", values["volume_ml"]))
+    complications = [key for key, concept in concepts.items() if "complication" in concept.traits]
+    if present := [wording.label(key) for key in complications if values.get(key) is True]:
+        parts.append(wording.phrase("with", what=wording.listed(present)))
+    cause = case.first(case.graph.causes)
+    return Diagnosis(
+        text=wording.listed([wording.listed(parts, "pause"), cause.text[language]], "semicolon"),
+        icd10=concepts["multiple_bleeds"].icd10 if several else codes.pop(),
+        likely_cause=cause.value,
+    )

@@ -1,0 +1,42 @@
+"""What to ask the doctor, most useful first."""
+
+from collections.abc import Sequence
+
+from hsystem.core.results import PlanItem, Question
+from hsystem.reasoning.case import Case
+from hsystem.reasoning.wording import Wording
+
+
+def questions(case: Case, unsettled: Sequence[PlanItem], wording: Wording) -> list[Question]:
+    """`unsettled` are the items whose status, or an agent's, an answer could change."""
+    found, impossible, asked = case.findings.found, case.findings.impossible, case.graph.asked
+    settles: dict[str, list[PlanItem]] = {key: [] for key in impossible}
+    if case.scope == "suspected" and "head_imaging" in found:
+        settles["ich"] = []
+    for item in unsettled:
+        for key in item.missing:
+            settles.setdefault(key, []).append(item)
+
+    def usefulness(key: str) -> tuple[bool, bool, int]:
+        blocks_urgent = any(item.urgent and item.status == "needs_information" for item in settles[key])
+        return key not in impossible, not blocks_urgent, list(asked).index(key) if key in asked else -1
+
+    return [
+        Question(
+            finding=key,
+            text=_text(key, case, wording),
+            settles=[item.measure for item in settles[key]],
+            evidence=impossible.get(key) or (found[key].evidence if key in found else []),
+        )
+        for key in sorted(settles, key=usefulness)
+    ]
+
+
+def _text(key: str, case: Case, wording: Wording) -> str:
+    concept, label = case.graph.concepts[key], wording.label(key)
+    if key in case.findings.impossible:
+        allowed = wording.amount(key, f"{concept.least:g}-{concept.most:g}")
+        return wording.phrase("impossible", finding=label, allowed=allowed)
+    if key in case.graph.asked and case.graph.asked[key].question:
+        return case.graph.asked[key].question[wording.language]
+    return wording.phrase("confirm", finding=label)

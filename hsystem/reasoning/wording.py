@@ -1,0 +1,77 @@
+"""Findings and conditions in words, in the plan's language."""
+
+from dataclasses import dataclass
+
+from hsystem.core.results import Language, Value
+from hsystem.kg.condition_compiler import MEASURE
+from hsystem.kg.conditions import Between, Condition, Is, Junction, Not
+from hsystem.kg.graph import KnowledgeGraph
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    graph: KnowledgeGraph
+    language: Language
+
+    def phrase(self, name: str, **parts: object) -> str:
+        return self.graph.phrases[name][self.language].format(**parts)
+
+    def listed(self, items: list[str], joint: str = "comma") -> str:
+        return self.phrase(joint).join(items)
+
+    def label(self, key: str) -> str:
+        if key.startswith(MEASURE):
+            measure = next(measure for measure in self.graph.measures if MEASURE + measure.key == key)
+            return self.phrase("measure_advised", measure=measure.label[self.language].lower())
+        return self.graph.concepts[key].label[self.language]
+
+    def value(self, key: str, value: Value) -> str:
+        concepts = self.graph.concepts
+        if isinstance(value, bool):
+            return self.phrase("yes" if value else "no")
+        if isinstance(value, list):
+            return self.listed([self.value(key, part) for part in value])
+        if isinstance(value, str):
+            return self.label(next((option for option in concepts[key].options if concepts[option].value == value), value))
+        return self.amount(key, f"{round(value, 2):g}")
+
+    def amount(self, key: str, figures: str) -> str:
+        unit = self.graph.concepts[key].unit_symbol
+        if unit in self.graph.phrases:
+            return figures + self.phrase(unit)
+        return f"{figures} {unit}" if unit[:1].isalpha() else figures + unit
+
+    def condition(self, condition: Condition, nested: bool = False) -> str:
+        if isinstance(condition, Between):
+            return f"{self.label(condition.key)} {self._bounds(condition)}"
+        if isinstance(condition, Is):
+            if isinstance(condition.value, str):
+                return self.value(condition.key, condition.value)
+            label = self.label(condition.key)
+            return label if condition.value else self.phrase("not", what=label)
+        if isinstance(condition, Not):
+            return self._negated(condition.part, nested)
+        parts = list(dict.fromkeys(self.condition(part, nested=True) for part in condition.parts))
+        joined = self.listed(parts, "or" if condition.any else "and")
+        return f"({joined})" if nested and len(parts) > 1 else joined
+
+    def _negated(self, condition: Condition, nested: bool) -> str:
+        if isinstance(condition, Not):
+            return self.condition(condition.part, nested)
+        if isinstance(condition, Junction):
+            return self.condition(Junction(not condition.any, tuple(map(Not, condition.parts))), nested)
+        if isinstance(condition, Between):
+            return f"{self.label(condition.key)} {self._bounds(condition, negated=True)}"
+        return self.phrase("not", what=self.condition(condition))
+
+    def _bounds(self, condition: Between, negated: bool = False) -> str:
+        concept = self.graph.concepts[condition.key]
+        low, high = round(condition.low, 3), round(condition.high, 3)
+        if condition.high >= concept.most:
+            sign, figure = (">≤" if condition.low > low else "≥<")[negated], low
+        elif condition.low <= concept.least:
+            sign, figure = ("<≥" if condition.high < high else "≤>")[negated], high
+        else:
+            span = self.amount(condition.key, f"{low:g}-{'<' * (condition.high < high)}{high:g}")
+            return self.phrase("outside", what=span) if negated else span
+        return self.amount(condition.key, f"{sign}{figure:g}")
