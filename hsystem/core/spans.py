@@ -24,4 +24,5 @@ class Span:
     end: int
     label: str
     assertion: Assertion | None = None
-    confidence: float = 1.0  # In the assertion.
+    assertion_confidence: float = 1.0
+    confidence: float = 1.0  # That these words are such a mention at all.

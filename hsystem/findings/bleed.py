@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 
 from hsystem.core.spans import Assertion
 from hsystem.findings.mentions import Mention, Observation
-from hsystem.findings.numbers import NUMBER
+from hsystem.findings.numbers import NUMBER, in_digits
 from hsystem.findings.quantities import Quantities
 
 _DETAILS = ("SITE", "SIDE", "VOLUME", "SIZE")
@@ -17,7 +17,7 @@ _DETAILS = ("SITE", "SIDE", "VOLUME", "SIZE")
 _OTHER_LESIONS = ("infarct", "old_lesion", "subdural", "epidural", "contusion", "sah", "skull_fracture")
 _OTHER_BLEEDS = ("subdural", "epidural", "contusion", "sah", "hemorrhagic_transformation")
 _BRAIN_SIGNS = ("focal_deficit", "headache", "seizure", "altered_consciousness", "somnolent", "stupor", "coma", "gcs")
-_DIAMETERS = re.compile(rf"{NUMBER}(?:[^0-9,;。]{{0,9}}?(?:[x×*]|by) ?{NUMBER}){{0,2}}")
+_DIAMETER_GAP = 12  # Characters between diameters given apart: 长径4.5cm，宽径4.0cm.
 
 
 @dataclass(slots=True)
@@ -36,16 +36,19 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
     bleeds, loose = _attach_details(mentions)
     elsewhere = any(m.is_current and m.names(*_OTHER_BLEEDS) for m in mentions)
     of_the_brain = any(m.names(*_BRAIN_SIGNS, "ivh", "midline_shift") for m in mentions)
-    bare_counts = bool(scans) and of_the_brain and not elsewhere
-    credible = [bleed for bleed in bleeds if bleed.is_parenchymal or bare_counts]
+    imaging = {scan.sentence + after for scan in scans for after in range(3)}
+    bare_counts = of_the_brain and not elsewhere
+    credible = [b for b in bleeds if b.is_parenchymal or (bare_counts and b.mention.sentence in imaging)]
+    ventricular = [m for m in mentions if m.label == "IVH" and m.is_current and not elsewhere]
 
     present = [bleed for bleed in credible if bleed.mention.is_current]
+    scanned = {scan.sentence for scan in scans}
     denials = [
         mention
         for mention in mentions
         if scans
         and mention.sentence >= scans[0].sentence
-        and (_denies_a_bleed(mention) or (mention.is_current and mention.names("normal_scan")))
+        and (_denies_a_bleed(mention) or (mention.sentence in scanned and mention.is_current and mention.names("normal_scan")))
     ]
     details = [detail for bleed in present for detail in bleed.details] + (loose if present else [])
     # A diagnosis with nothing from a scan behind it is a suspicion.
@@ -54,20 +57,19 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
         yield from (bleed.mention.observe("ich", True, certain=imaged) for bleed in present)
         yield from _location(present, loose, quantities)
         yield from _size(sorted(details, key=lambda detail: detail.start), scans, quantities)
-    elif ventricular := [m for m in mentions if m.label == "IVH" and m.is_current and not elsewhere]:
+    elif ventricular:
         yield ventricular[0].observe("ich", True, certain=bool(scans))
-        if not any(m.names("ivh_extension") for m in ventricular) or denials:
+        if any(detail.label == "SITE" for detail in loose):
+            yield from _location([], loose, quantities)
+            yield from _size(loose, scans, quantities)
+        elif not any(m.names("ivh_extension") for m in ventricular) or denials:
             yield ventricular[0].observe("site", ["ventricle"])
     else:
         doubts = [bleed.mention for bleed in credible if bleed.mention.assertion is Assertion.UNCERTAIN]
-        if denials and not any(doubt.start > denials[-1].start and doubt.sentence in _sentences(scans) for doubt in doubts):
+        if denials and not any(doubt.start > denials[-1].start and doubt.sentence in scanned for doubt in doubts):
             yield from (mention.observe("ich", False) for mention in denials)
         else:
             yield from (mention.observe("ich", True) for mention in doubts)
-
-
-def _sentences(mentions: Sequence[Mention]) -> set[int]:
-    return {mention.sentence for mention in mentions}
 
 
 def _denies_a_bleed(mention: Mention) -> bool:
@@ -124,7 +126,7 @@ def _size(details: Sequence[Mention], scans: Sequence[Mention], quantities: Quan
     """One volume for each scan: a stated one before ABC/2, and the largest of several clots."""
     concepts, scan_starts = quantities.graph.concepts, [scan.start for scan in scans]
     volumes: dict[int, dict[str, list[Observation]]] = defaultdict(lambda: defaultdict(list))
-    for detail in details:
+    for detail in _join_diameters(details, quantities.note.folded):
         found = volumes[bisect_right(scan_starts, detail.start)][detail.label]
         if detail.label == "VOLUME":
             found += quantities.read(detail, concepts["volume_ml"])
@@ -138,12 +140,24 @@ def _size(details: Sequence[Mention], scans: Sequence[Mention], quantities: Quan
             yield max(candidates, key=lambda volume: (not volume.earlier, volume.value))
 
 
+def _join_diameters(details: Sequence[Mention], folded: str) -> list[Mention]:
+    joined: list[Mention] = []
+    for detail in details:
+        last = joined[-1] if joined else None
+        apart = last and last.label == detail.label == "SIZE" and detail.start - last.end <= _DIAMETER_GAP
+        if last and apart and len(re.findall(NUMBER, detail.words)) == 1:
+            joined[-1] = replace(last, end=detail.end, words=folded[last.start : detail.end].replace(",", ";"))
+        else:
+            joined.append(detail)
+    return joined
+
+
 def _diameters(mention: Mention, quantities: Quantities) -> list[float]:
     """In centimetres. A diameter with no unit takes the next one's."""
     text = quantities.digits(mention)
-    if not (run := _DIAMETERS.search(text)):
+    numbers = list(re.finditer(NUMBER, text[: len(in_digits(mention.words))]))
+    if not 1 <= len(numbers) <= 3:
         return []
-    numbers = list(re.finditer(NUMBER, text[: run.end()]))
     factor, diameters = 0.1 if max(float(number[0]) for number in numbers) >= 10 else 1, []
     for number in reversed(numbers):
         units = quantities.units(text, number.end())

@@ -18,11 +18,13 @@ from hsystem.notes.note import Note
 from hsystem.notes.sections import Sections
 
 _SURE = 0.9
+_MAY_REACH, _REACHES, _TOUCHES = range(3)
 _FARTHEST = 200  # Characters. It also keeps a note with no punctuation linear in time.
 _PRECEDENCE = ("unrelated", "family", "allergy", "planned", "polarity", "past", "earlier", "given")
 _ADJACENT = re.compile(r'[ :"=(\-]{0,6}')
 _ENDS_ITEM = re.compile(r" {0,3}(?:$|[\n.,;。、)/|\"]|  |[a-z ]{1,25}:|(?<= )[\u3400-\u9fff])")
-_OPENS_ITEM = re.compile(r'[,、] {0,3}(?:"|or |nor |及|或) {0,3}$|[,、] {0,3}$')
+_OPENS_ITEM = re.compile(r'[,、] {0,3}(?:"|or |nor |及|或)? {0,3}\Z')
+_WORD = re.compile(r"[a-z]+|[\u3400-\u9fff]{1,2}")
 _CLOSES_ITEM = re.compile(r'"? {0,3}(?:$|[\n.,;。、等及或/]|or |nor |病?史)')
 # These can hold their own denial: 中线无移位, "the ventricles are free of blood".
 _SELF_DENYING = {"SHIFT", "IVH", "HYDROCEPHALUS", "HERNIATION", "SAH", "BLEED", "VOMITING", "SEIZURE"}
@@ -37,7 +39,7 @@ class _Found(NamedTuple):
 class _Claim(NamedTuple):
     cue: Cue
     place: Place
-    firm: bool
+    hold: int
     distance: int
 
 
@@ -47,12 +49,23 @@ class Context:
         self._mention_starts, self._mentions = [mention.start for mention in mentions], mentions
         headings = ((match.start, match.end, match.entries[0]) for match in graph.headings.find(tokens))
         self._sections = Sections(note, headings)
-        self._cues = [_Found(start, end, cue) for start, end, cues in graph.cues.find(tokens) for cue in cues]
+        found = [_Found(start, end, cue) for start, end, cues in graph.cues.find(tokens) for cue in cues]
+        self._cues = [one for one in found if one.cue.effect != "anchor"]
+        self._anchors = {
+            label: [one.start for one in found if one.cue.effect == "anchor" and label in one.cue.targets]
+            for label in graph.anchored
+        }
         self._cue_starts = [found.start for found in self._cues]
 
     def qualify(self) -> list[Mention]:
         """Set each mention's assertion, and drop those that are not about the patient's state at all."""
-        return [mention for mention in self._mentions if self._qualify(mention)]
+        return [mention for mention in self._mentions if self._is_anchored(mention) and self._qualify(mention)]
+
+    def _is_anchored(self, mention: Mention) -> bool:
+        """"Brisk" is a light reflex only near a word for the pupils."""
+        if (anchors := self._anchors.get(mention.label)) is None:
+            return True
+        return bisect_left(anchors, mention.start - _FARTHEST) < bisect_left(anchors, mention.end + _FARTHEST // 4)
 
     def _qualify(self, mention: Mention) -> bool:
         claims = [*self._claims(mention, forward=True), *self._claims(mention, forward=False), *self._section(mention)]
@@ -63,7 +76,7 @@ class Context:
             if claim.cue.effect == "unrelated":
                 return False
             mention.assertion, mention.cue = Assertion(claim.cue.effect), claim.place
-        elif mention.guess and mention.confidence >= _SURE:
+        elif mention.guess and mention.guess_confidence >= _SURE:
             mention.assertion = _unprompted(mention.guess, mention)
         return True
 
@@ -87,9 +100,9 @@ class Context:
                 ended |= cue.ends
             elif cue.effect not in ended and cue.applies_to(mention.label):
                 if cue.direction != ("backward" if forward else "forward"):
-                    firm = self._reaches(start, end, cue, mention, forward)
-                    if firm is not None:
-                        yield _Claim(cue, (start, end), firm, max(mention.start - end, start - mention.end))
+                    hold = self._hold(start, end, cue, mention, forward)
+                    if hold is not None:
+                        yield _Claim(cue, (start, end), hold, max(mention.start - end, start - mention.end))
 
     def _is_free(self, start: int, end: int, cue: Cue, mention: Mention) -> bool:
         """A cue inside a mention is part of its name (the 无 of 无尿), unless it denies that very mention."""
@@ -98,26 +111,29 @@ class Context:
             return True
         return holder is mention and cue.effect == "absent" and mention.label in _SELF_DENYING
 
-    def _reaches(self, start: int, end: int, cue: Cue, mention: Mention, forward: bool) -> bool | None:
-        """True when the cue surely reaches the mention, false when it may, and None when it does not."""
+    def _hold(self, start: int, end: int, cue: Cue, mention: Mention, forward: bool) -> int | None:
+        """How firmly a cue holds a mention, if at all."""
         folded = self._note.folded
         gap = folded[end : mention.start] if forward else folded[mention.end : start]
         if cue.reach == "adjacent":
-            answers = forward or _ENDS_ITEM.match(folded, end)
-            return True if answers and _ADJACENT.fullmatch(gap) else None
-        if self._note.clause_at(start) == mention.clause or mention.start <= start < mention.end:
-            return len(gap) <= 60
-        if cue.reach == "clause":
+            # An answer ends its item, and the ? of "?HTN" follows no word.
+            alone = not folded[start - 1 : start].isalpha() if forward else _ENDS_ITEM.match(folded, end)
+            return _TOUCHES if alone and _ADJACENT.fullmatch(gap) else None
+        if cue.reach == "next" and any(map(str.isdigit, gap)):
             return None
-        return bool(cue.reach == "list" and _OPENS_ITEM.search(gap) and _CLOSES_ITEM.match(folded, mention.end))
+        if self._note.clause_at(start) == mention.clause or mention.start <= start < mention.end:
+            return _TOUCHES if len(_WORD.findall(gap)) <= 1 else _REACHES
+        if cue.reach in ("next", "clause"):
+            return None
+        listed = cue.reach == "list" and _OPENS_ITEM.search(gap) and _CLOSES_ITEM.match(folded, mention.end)
+        return _REACHES if listed else _MAY_REACH
 
     def _section(self, mention: Mention) -> Iterator[_Claim]:
         section = self._sections.at(mention.start)
         cue = self._graph.section_cues.get(section.name)
         if cue and cue.applies_to(mention.label):
-            # Short notes run on from "FH:" to the scan with no further heading.
-            firm = mention.sentence == section.first_sentence
-            yield _Claim(cue, (section.start, section.end), firm, _FARTHEST)
+            hold = (mention.sentence == section.first_sentence) + section.is_closed
+            yield _Claim(cue, (section.start, section.end), hold, _FARTHEST)
 
 
 def _priority(claim: _Claim) -> tuple[int, int]:
@@ -126,9 +142,12 @@ def _priority(claim: _Claim) -> tuple[int, int]:
 
 
 def _stands(claim: _Claim, mention: Mention) -> bool:
+    """The looser a cue's hold, the more the tagger's guess counts."""
     if mention.guess is None or claim.cue.effect == "unrelated":
-        return claim.firm
-    return claim.firm or mention.guess == claim.cue.effect
+        return claim.hold >= _REACHES
+    hold = claim.hold - claim.cue.weak
+    overruled = mention.guess is Assertion.PRESENT and mention.guess_confidence >= _SURE
+    return hold == _TOUCHES or (hold == _REACHES and not overruled) or mention.guess == claim.cue.effect
 
 
 def _unprompted(guess: Assertion, mention: Mention) -> Assertion:

@@ -19,11 +19,13 @@ from hsystem.kg.lexicon import Token, tokenise
 from hsystem.notes.note import Note
 
 _LONGEST_MENTION = 200
+_SURE = 0.98
 
 
 def read_mentions(note: Note, spans: Iterable[Span], graph: KnowledgeGraph, back_up: bool = True) -> list[Mention]:
     tokens = tokenise(note.folded)
     mentions = [_mention(note, span, graph) for span in spans if span.end - span.start <= _LONGEST_MENTION]
+    mentions = [mention for mention in mentions if _is_credible(mention, graph)]
     if back_up:
         mentions = _with_back_up(mentions, note, tokens, graph)
     return Context(note, tokens, graph, mentions).qualify()
@@ -48,7 +50,15 @@ def _mention(note: Note, span: Span, graph: KnowledgeGraph) -> Mention:
     words = note.folded[span.start : span.end]
     place = note.sentence_at(span.start), note.clause_at(span.start)
     concepts = graph.linker.link(span.label, words)
-    return Mention(span.start, span.end, span.label, words, concepts, *place, span.assertion, span.confidence)
+    # A seizure can be described in words that no label holds. Then the tagger must be sure of it.
+    if not concepts and span.confidence >= _SURE and (described := graph.linker.sole_concept(span.label)):
+        concepts = (described,)
+    return Mention(span.start, span.end, span.label, words, concepts, *place, span.assertion, span.assertion_confidence)
+
+
+def _is_credible(mention: Mention, graph: KnowledgeGraph) -> bool:
+    described = graph.linker.sole_concept(mention.label)
+    return described is None or mention.names(described.key)
 
 
 def _with_back_up(mentions: list[Mention], note: Note, tokens: Sequence[Token], graph: KnowledgeGraph) -> list[Mention]:

@@ -11,12 +11,15 @@ from hsystem.findings.quantities import Quantities
 
 _PLAIN = {"AGE", "PULSE", "RESP", "TEMP", "SPO2", "WEIGHT", "NIHSS"}
 _PAIR = re.compile(r"[ a-z]{0,7}/ ?| (?:over|on) (?:a )?|[比的]")
+_SPLIT_AGE = re.compile(r"([0-9]) ([0-9])\b")
+_DATE = re.compile(r"[0-9]/[0-9]{1,2}/[0-9]")
 _DEGREES_AND_TENTHS = re.compile(r"(?<=[0-9])度(?=[0-9])")
-_GCS_PARTS = {"gcs_eye": "e|eyes?|睁眼|眼睛?", "gcs_verbal": "v|verbal|speech|语言|言语", "gcs_motor": "m|motor|movement|运动"}
+_GCS_PARTS = {"gcs_eye": "e|eyes?|睁眼|眼睛?", "gcs_verbal": "v|verbal|voice|speech|语言|言语", "gcs_motor": "m|motor|movement|运动"}
 _GCS_PART = {
     key: re.compile(rf"([0-9]) for (?:{names})|(?<![a-z])(?:{names})(?:[ :=\-]|opening|response|反应){{0,4}}([0-9])分?")
     for key, names in _GCS_PARTS.items()
 }
+_GCS_PART_NAME = re.compile(rf"(?<![a-z])(?:{'|'.join(_GCS_PARTS.values())})[ :=\-]{{0,3}}\Z")
 _GCS_TRIPLE = re.compile(r"(?<![0-9])([1-4]) ?[/+\-] ?([1-5]) ?[/+\-] ?([1-6])(?![0-9])")
 _GCS_SCALE = re.compile(r" ?(?:/|out of|of) ?15|15分中的?")
 
@@ -32,6 +35,8 @@ def read_measurements(mentions: Sequence[Mention], quantities: Quantities) -> It
         elif mention.label == "TEMP" and _DEGREES_AND_TENTHS.search(in_digits(mention.words)):
             degrees, tenths = re.findall("[0-9]+", in_digits(mention.words))[:2]
             yield from quantities.observe(mention, mention.concepts[0], float(f"{degrees}.{tenths}"), [])
+        elif mention.label == "AGE" and (split := _SPLIT_AGE.match(mention.words)):
+            yield mention.observe("age", int(split[1] + split[2]))
         elif mention.label in _PLAIN:
             yield from quantities.read(mention, mention.concepts[0])
     for test, result in _pair_tests(mentions):
@@ -41,12 +46,15 @@ def read_measurements(mentions: Sequence[Mention], quantities: Quantities) -> It
 
 def _pressure(mention: Mention, quantities: Quantities) -> Iterator[Observation]:
     text, concepts = quantities.digits(mention), quantities.graph.concepts
-    if not (first := AMOUNT.search(text)):
+    around = quantities.note.folded[max(mention.start - 2, 0) : mention.end + 2]
+    if not (first := AMOUNT.search(text)) or _DATE.search(around):
         return
     divider = _PAIR.match(text, first.end())
     second = AMOUNT.match(text, divider.end()) if divider else None
     units = quantities.units(text, (second or first).end())
     keys = ["sbp", "dbp"] if second else ["dbp" if "diastolic" in mention.cue_names else "sbp"]
+    if not second and not mention.cue_names & {"systolic", "diastolic"}:
+        return
     amounts = [midpoint(amount) for amount in (first, second) if amount]
     found = [
         observation
@@ -59,7 +67,9 @@ def _pressure(mention: Mention, quantities: Quantities) -> Iterator[Observation]
 
 
 def _coma_score(mention: Mention, quantities: Quantities) -> Iterator[Observation]:
-    text, concepts = in_digits(re.sub("(?<=[0-9]),", ";", mention.words)), quantities.graph.concepts
+    part_name = _GCS_PART_NAME.search(quantities.note.folded, max(mention.start - 20, 0), mention.start)
+    words = (part_name[0] if part_name else "") + mention.words
+    text, concepts = in_digits(re.sub("(?<=[0-9]),|(?<=v)(?:nt|t|a)(?=m)", ";", words)), quantities.graph.concepts
     parts: dict[str, float] = {}
     for key, pattern in _GCS_PART.items():
         if match := pattern.search(text):

@@ -19,7 +19,7 @@ class Mention:
     sentence: int
     clause: int
     guess: Assertion | None  # The tagger's.
-    confidence: float
+    guess_confidence: float
     assertion: Assertion = Assertion.PRESENT
     cue: Place | None = None
     cue_names: frozenset[str] = frozenset()  # Of every cue that reaches it, deciding or not.

@@ -13,7 +13,10 @@ _ENGLISH_NUMBER = re.compile(rf"\b{_WORD}(?:(?:[ -]|(?<=hundred) and | point ){_
 _CHINESE_NUMBER = re.compile(rf"(?:[{''.join(_CHINESE)}十]|百(?!分))+(?:点[{''.join(_CHINESE)}])?")
 _TIDYING = [
     (re.compile(r"(?<=[0-9]), ?(?=[0-9]{3}(?![0-9]))"), ""),  # 14,000
-    (re.compile(r"(?<=[0-9]) (?=000(?![0-9]))"), ""),  # 14 000
+    (re.compile(r"(?<![0-9.])([0-9]{1,3}) (?=[0-9]00(?![0-9]))"), r"\1"),  # 14 300
+    (re.compile(r"(?<=[0-9])\.(?=[0-9]00 ?/)"), ""),  # 52.000/mm3
+    (re.compile(r"^half(?: an?)?\b|^半个?"), "0.5 "),
+    (re.compile(r"^an? (?=[cmhdwy][a-z]+)(?!hundred|couple|dozen)"), "1 "),
     (re.compile(r"(?<=[0-9])(?:,|·| ?\. ?)(?=[0-9])"), "."),  # 36,5 and 2. 5
 ]
 

@@ -14,15 +14,14 @@ _IDIOMS = [
         (r"yesterday|(?:the )?(?:previous day|day before)|昨[天日]", "1 day"),
         (r"(?:a )?fortnight", "2 weeks"),
         (r"(?:a )?quarter of an hour|1刻钟?", "15 min"),
-        (r"^half(?: an?)?\b|^半个?", "0.5 "),
-        (r"^an? (?![0-9]|few)", "1 "),
+        (r"^(?:the )?(?:past|last) (?=hour|day|week)", "1 "),
         (r"(?<=[0-9]) of\b", ""),
         (r"([0-9]+)(?: and (?:a )?half|个半)", r"\1.5"),
         (r"([0-9]+) ?(hours?|days?|小时|天|年)(?: and a half|半)", r"\1.5 \2"),
         (r"([0-9]+) ?(hours?) and a quarter", r"\1.25 \2"),
     )
 ]
-_CLOCK = re.compile(r"(?<![0-9/-])([0-9]{1,2})(?:[:.时点]([0-9]{2})?|(?= ?[ap]\.?m))|^([0-2][0-9])([0-5][0-9])$")
+_CLOCK = re.compile(r"(?<![0-9/-])([0-9]{1,2})(?:[:.h时点]([0-9]{2})?|(?= ?[ap]\.?m))|^([0-2][0-9])([0-5][0-9])$")
 _DATE = re.compile(r"(?:[0-9]{1,4}[/年月-]){1,2}[0-9]{1,4}")
 _AFTERNOON = re.compile(r"p\.?m|下午|晚|afternoon|evening")
 _LONGEST_GAP_DAYS = 14
@@ -56,14 +55,16 @@ def _duration(mention: Mention, quantities: Quantities) -> Observation | None:
 
 def _hours_between(onset: str, arrival: str) -> float | None:
     dates = [_DATE.search(words) for words in (onset, arrival)]
-    times = [_time_of_day(_DATE.sub(" ", words).strip()) for words in (onset, arrival)]
+    times = [_time_of_day(_DATE.sub(" ", "12:00" if words == "noon" else words).strip()) for words in (onset, arrival)]
     hours = None if times[0] is None or times[1] is None else times[1] - times[0]
     if not (dates[0] and dates[1]):
         return None if hours is None else hours % 24
     # Day and month come in either order, so only dates that differ a little, in one place, can be subtracted.
     before, after = ([int(part) for part in re.findall("[0-9]+", date[0])] for date in (dates[0], dates[1]))
-    steps = [late - early for early, late in zip(before, after, strict=False) if late != early]
-    if len(before) != len(after) or len(steps) > 1 or not 0 <= sum(steps) <= _LONGEST_GAP_DAYS:
+    shared = min(len(before), len(after))  # Only the first date may name the year.
+    before, after = before[-shared:], after[-shared:]
+    steps = [late - early for early, late in zip(before, after, strict=True) if late != early]
+    if len(steps) > 1 or not 0 <= sum(steps) <= _LONGEST_GAP_DAYS:
         return None
     total = 24 * sum(steps) + (hours or 0)
     return total if total > 0 else None

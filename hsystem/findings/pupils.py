@@ -11,7 +11,11 @@ from hsystem.findings.quantities import Quantities
 
 _BOTH = ("right", "left")  # The order in which an unlabelled pair is written.
 _PAIR = re.compile(rf"({NUMBER}) ?(?:mm)? ?[/:] ?({NUMBER})")
-_TRAILING = re.compile(r"(?:\b(?:on|in)(?: the)? |\()$")
+_TRAILING = re.compile(r"(?:\b(?:on|in)(?: the)? |\()\Z")
+_PUPIL_NOUN = re.compile(" pupil")
+_CONSTRICTS = re.compile(r"\bto\b|>|→|至")
+_BETWEEN_PAIR = re.compile(r" ?(?:and|vs\.?|versus|[/、,和及与比:]) ?")
+_ONE_EXAMINATION = 100  # Characters.
 _NAMES_THE_REFLEX = re.compile("反[射应]|reflex|reaction")
 _UNEQUAL_MM = 0.5
 
@@ -20,20 +24,27 @@ Eyes = tuple[str, ...]
 
 def read_pupils(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
     relevant = (mention for mention in mentions if mention.label in ("EYE", "PUPIL", "PUPIL_SIZE", "REFLEX"))
+    other: Observation | None = None
     for _, sentence in groupby(relevant, key=lambda mention: mention.sentence):
-        sizes: dict[str, Observation] = {}
         for mention, eyes in _assign_eyes(list(sentence), quantities.note.folded):
-            if mention.label == "PUPIL_SIZE" and mention.is_current:
+            if mention.label != "PUPIL_SIZE":
+                if mention.is_current or mention.assertion in (Assertion.ABSENT, Assertion.UNCERTAIN):
+                    yield from _description(mention, eyes, quantities)
+            elif mention.is_current:
                 for size in _sizes(mention, eyes, quantities):
-                    sizes[size.key] = size
+                    if other and (unequal := _compare(other, size)):
+                        yield unequal
+                    other = size
                     yield size
-            elif mention.is_current or mention.assertion in (Assertion.ABSENT, Assertion.UNCERTAIN):
-                yield from _description(mention, eyes, quantities)
-        if len(sizes) == 2:
-            first, last = sorted(sizes.values(), key=lambda size: size.places)
-            if isinstance(first.value, int | float) and isinstance(last.value, int | float):
-                unequal, places = abs(first.value - last.value) >= _UNEQUAL_MM, sorted({*first.places, *last.places})
-                yield Observation("anisocoria", unequal, places, last.certain, last.earlier)
+
+
+def _compare(first: Observation, last: Observation) -> Observation | None:
+    if first.key == last.key or first.earlier != last.earlier or last.places[0][0] - first.places[0][1] > _ONE_EXAMINATION:
+        return None
+    if not (isinstance(first.value, int | float) and isinstance(last.value, int | float)):
+        return None
+    unequal, places = abs(first.value - last.value) >= _UNEQUAL_MM, sorted({*first.places, *last.places})
+    return Observation("anisocoria", unequal, places, last.certain, last.earlier)
 
 
 def _assign_eyes(sentence: list[Mention], folded: str) -> list[tuple[Mention, Eyes]]:
@@ -42,42 +53,62 @@ def _assign_eyes(sentence: list[Mention], folded: str) -> list[tuple[Mention, Ey
     current: Eyes = _BOTH
     unclaimed: list[int] = []
     leading_clause, named = -1, []
-    for index, mention in enumerate(sentence):
-        following = sentence[index + 1] if index + 1 < len(sentence) else None
-        if mention.label != "EYE":
-            if mention.clause != leading_clause:
+    for mention, following, eyes in _join_eyes(sentence):
+        if not eyes:
+            second_size = bool(assigned) and mention.label == assigned[-1][0].label == "PUPIL_SIZE"
+            if mention.clause != leading_clause or second_size:
                 unclaimed.append(len(assigned))
             assigned.append((mention, current))
             continue
-        eyes = _named_eyes(mention)
-        before = [at for at in unclaimed if assigned[at][0].clause == mention.clause]
-        closes = not following or following.clause != mention.clause or _TRAILING.search(folded, 0, mention.start)
-        if before and (closes or (leading_clause < 0 and assigned[before[-1]][0].label == "PUPIL_SIZE")):
+        described = _PUPIL_NOUN.match(folded, mention.end)  # "a fixed, dilated right pupil"
+        before = [at for at in unclaimed if _claimable(assigned[at][0], mention, bool(described))]
+        closes = not following or following.clause != mention.clause
+        trails = _TRAILING.search(folded, max(mention.start - 8, 0), mention.start)
+        after_size = leading_clause < 0 and before and assigned[before[-1]][0].label == "PUPIL_SIZE"
+        current = eyes
+        if before and (described or closes or trails or after_size):
             for at in before:
                 assigned[at] = (assigned[at][0], eyes)
-            current = _BOTH
+            current = eyes if described or (following and following.label == "REFLEX" and after_size) else _BOTH
         else:
-            paired = index and sentence[index - 1].label == "EYE" and len(current) == len(eyes) == 1 and current != eyes
-            current, leading_clause = current + eyes if paired else eyes, mention.clause
+            leading_clause = mention.clause
             named.append(eyes)
         unclaimed = []
-    return _share_closing_reflex(_split_pairs(assigned), named)
+    return _share_closing_reflex(_split_pairs(assigned, folded), named)
 
 
-def _named_eyes(mention: Mention) -> Eyes:
-    sides = tuple(concept.key for concept in mention.concepts)
-    return _BOTH if not sides or "bilateral" in sides else sides
+def _claimable(mention: Mention, eye: Mention, described: bool) -> bool:
+    if mention.names("anisocoria", "pupils_equal"):
+        return False
+    return eye.start - mention.end <= len(", dilated ") if described else mention.clause == eye.clause
 
 
-def _split_pairs(assigned: list[tuple[Mention, Eyes]]) -> list[tuple[Mention, Eyes]]:
-    """Two sizes after "left and right" go one to each."""
-    sizes = [at for at, (mention, _) in enumerate(assigned) if mention.label == "PUPIL_SIZE"]
-    if len(sizes) == 2 and len(eyes := assigned[sizes[0]][1]) == 2 and assigned[sizes[1]][1] == eyes:
-        if eyes is not _BOTH:
-            for at, eye in zip(sizes, eyes, strict=True):
+def _join_eyes(sentence: list[Mention]) -> Iterator[tuple[Mention, Mention | None, Eyes]]:
+    """Each mention, the next one, and the eyes that it names. "Left and right" is one name, in that order."""
+    pending: Eyes = ()
+    for mention, following in zip(sentence, [*sentence[1:], None], strict=True):
+        sides = tuple(concept.key for concept in mention.concepts) if mention.label == "EYE" else ()
+        eyes = _BOTH if "bilateral" in sides else sides
+        if len(eyes) == 1 and following and following.label == "EYE" and following.start - mention.end <= len(" and "):
+            pending = eyes
+        elif eyes or mention.label != "EYE":
+            yield mention, following, pending + eyes if len(eyes) == 1 and pending != eyes else eyes
+            pending = ()
+
+
+def _split_pairs(assigned: list[tuple[Mention, Eyes]], folded: str) -> list[tuple[Mention, Eyes]]:
+    """Two sizes, or two reflexes, for the same two eyes go one to each."""
+    for label in ("REFLEX", "PUPIL_SIZE"):
+        pair = [at for at, (mention, _) in enumerate(assigned) if mention.label == label]
+        if len(pair) != 2 or len(eyes := assigned[pair[0]][1]) != 2 or assigned[pair[1]][1] != eyes:
+            continue
+        first, second = (assigned[at][0] for at in pair)
+        gap = folded[first.end : second.start]
+        if label == "PUPIL_SIZE" and _CONSTRICTS.search(gap):
+            del assigned[pair[1]]
+        elif _BETWEEN_PAIR.fullmatch(gap):
+            for at, eye in zip(pair, eyes, strict=True):
                 assigned[at] = (assigned[at][0], (eye,))
-        elif assigned[sizes[0]][0].clause == assigned[sizes[1]][0].clause:
-            del assigned[sizes[1]]  # The size after light.
     return assigned
 
 

@@ -10,7 +10,7 @@ from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import tokenise
 from hsystem.notes.note import Note
 
-_NUMBER_BEFORE = re.compile(r"[0-9]*\.$")
+_NUMBER_BEFORE = re.compile(r"[0-9]*\.\Z")
 _BEFORE_UNIT = re.compile(r"[ x×*+\-(个多余来半]*(?:cells? ?)?")
 _TAIL = 16
 
@@ -44,7 +44,9 @@ class Quantities:
         self, mention: Mention, concept: Concept, number: float, units: list[str], *others: Mention
     ) -> list[Observation]:
         """Nothing when the unit belongs to another kind of quantity; uncertain when it is missing and matters."""
-        scales = self._scales(concept, number, units)
+        # What follows the mention may only look like a unit, as the HR in "BP152/82 HR74".
+        own_units = {unit for match in self.graph.units.find(tokenise(mention.words)) for unit in match.entries}
+        scales = self._scales(concept, number, units, bool(own_units.intersection(units)))
         if concept.scales and not scales:
             return []
         value = round(number * scales[0].factor + scales[0].offset if scales else number, 4)
@@ -53,11 +55,15 @@ class Quantities:
         observation.impossible = not concept.allows(value) or ("whole" in concept.traits and not value.is_integer())
         if not others:
             observation.places = [(self._name_start(mention), mention.end)]
+            if observation.impossible and observation.places == [mention.place] and not units:
+                return []  # Neither named nor with a unit: more likely a date than a slip.
         return [observation]
 
-    def _scales(self, concept: Concept, number: float, units: list[str]) -> list[Scale]:
-        if units:
-            return [scale for scale in concept.scales if scale.unit in units][:1]
+    def _scales(self, concept: Concept, number: float, units: list[str], foreign_unit: bool) -> list[Scale]:
+        if named := [scale for scale in concept.scales if scale.unit in units]:
+            return named[:1]
+        if foreign_unit:
+            return []
         possible = [scale for scale in concept.scales if scale.bare_from <= number <= scale.bare_to]
         customary = [scale for scale in possible if scale.bare_in == self.note.language]
         return customary or (possible if number.is_integer() else possible[:1])

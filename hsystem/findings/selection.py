@@ -23,8 +23,8 @@ def select(observations: Iterable[Observation], note: Note, graph: KnowledgeGrap
     by_key: dict[str, list[Observation]] = defaultdict(list)
     for observation in sorted(observations, key=lambda observation: observation.places[-1][1]):
         by_key[observation.key].append(observation)
-    for change in list(_changes(by_key)):
-        by_key[change.key].append(change)
+    for derived in _derived(by_key, graph):
+        by_key[derived.key].append(derived)
 
     findings = Findings({}, {})
     for key, said in by_key.items():
@@ -72,8 +72,12 @@ def _quotes(note: Note, places: Iterable[Place]) -> list[Evidence]:
     return [note.quote(*place) for place in sorted(set(places))[-_MOST_QUOTES:]]
 
 
-def _changes(by_key: dict[str, list[Observation]]) -> Iterator[Observation]:
-    """How far the GCS has fallen and the clot has grown since they were first measured."""
+def _derived(by_key: dict[str, list[Observation]], graph: KnowledgeGraph) -> Iterator[Observation]:
+    """A GCS from parts given apart, and how far it has fallen and the clot has grown since first measured."""
+    parts = [_latest(by_key[key]) for key in graph.concepts["gcs"].parts if key in by_key]
+    if len(parts) == 3 and all(one.earlier for one in by_key.get("gcs", ())) and not any(one.earlier for one in parts):
+        total = sum(part.value for part in parts if isinstance(part.value, int))
+        yield Observation("gcs", total, [place for part in parts for place in part.places])
     for key in ("gcs", "volume_ml"):
         series = [one for one in by_key.get(key, ()) if one.certain and not one.impossible]
         if len(series) < 2:

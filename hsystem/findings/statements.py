@@ -29,22 +29,29 @@ def _flags(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterato
         yield mention.observe("given", [concept.key])
 
     if mention.is_current or assertion is Assertion.UNCERTAIN or (assertion is Assertion.PAST and lasting):
-        yield from (mention.observe(key, True) for key in lineage)
+        # An anticoagulant given in hospital may have come before the bleed or after it.
+        unclear = assertion is Assertion.GIVEN and mention.guess is not Assertion.PRESENT and concept.is_a("antithrombotic")
+        yield from (mention.observe(key, True, certain=not unclear) for key in lineage)
     elif assertion is Assertion.PAST and mention.label == "DRUG":
         # An anticoagulant acts for days after the last dose.
-        lingers = concept.is_a("anticoagulant") and "long_ago" not in mention.cue_names
+        lingers = concept.is_a("anticoagulant") and mention.cue_names & {"distant", "recent"} != {"distant"}
         yield from (mention.observe(key, lingers, certain=not lingers) for key in lineage)
-    elif assertion is Assertion.ABSENT and (lasting or treatment or "past_history" not in mention.cue_names):
+    elif assertion is Assertion.ABSENT and (lasting or treatment or not _of_the_past(mention)):
         classes = [c.key for c in graph.concepts.values() if "deniedWithClass" in c.traits and c.is_a(concept.key)]
-        denied = lineage if mention.label == "TRAUMA" else [concept.key] * (concept.kind == "Flag")
+        denied = lineage if "deniesBroader" in concept.traits else [concept.key] * (concept.kind == "Flag")
         yield from (mention.observe(key, False) for key in dict.fromkeys(denied + classes))
+
+
+def _of_the_past(mention: Mention) -> bool:
+    """否认外伤史 in the past history says nothing of today."""
+    return "past_history" in mention.cue_names or (mention.guess is Assertion.PAST and "history_after" in mention.cue_names)
 
 
 def read_sex(mentions: Sequence[Mention]) -> Iterator[Observation]:
     """The first mention only: a later "he" may be anyone."""
     for mention in mentions:
-        if mention.label == "SEX" and mention.concepts:
-            yield Observation("sex", mention.concepts[-1].key, [mention.place])
+        if mention.label == "SEX" and mention.names("male", "female"):
+            yield Observation("sex", "female" if mention.names("female") else "male", [mention.place])
             return
 
 
@@ -67,6 +74,7 @@ def _same_breath(level: Observation, mention: Mention) -> bool:
 
 
 def read_shift(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
+    named = {mention.sentence for mention in mentions if mention.label == "SHIFT"}
     for mention in mentions:
         if mention.label == "SHIFT":
             if mention.assertion is Assertion.ABSENT or (mention.is_current and mention.names("midline_central")):
@@ -74,7 +82,7 @@ def read_shift(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
                 yield mention.observe("midline_shift_mm", 0)
             elif mention.is_current or mention.assertion is Assertion.UNCERTAIN:
                 yield mention.observe("midline_shift", True)
-        elif mention.label == "SHIFT_SIZE" and mention.is_current:
+        elif mention.label == "SHIFT_SIZE" and mention.is_current and mention.sentence in named:
             for size in quantities.read(mention, mention.concepts[0]):
                 yield size
                 yield mention.observe("midline_shift", size.value != 0)

@@ -8,9 +8,10 @@ from hsystem.kg.triples import Node
 @dataclass(frozen=True, slots=True, eq=False)
 class Cue:
     name: str
-    effect: str  # An assertion, "stop" (ends other cues' reach), "unrelated" or "none".
+    effect: str  # An assertion, "stop" (ends other cues' reach), "unrelated", "anchor" or "none".
     direction: str  # forward, backward or both
-    reach: str  # adjacent, clause, list or sentence
+    reach: str  # adjacent, next, clause, list or sentence
+    weak: bool
     targets: frozenset[str]  # Labels; empty means all.
     ends: frozenset[str]  # The effects that a stop ends; empty means all.
 
@@ -25,6 +26,7 @@ def compile_cue(node: Node) -> Cue:
         effect=node.string("effect", "none"),
         direction=node.string("direction", "forward"),
         reach=node.string("reach", "clause"),
+        weak=node.flag("weak"),
         targets=frozenset(targets),
         ends=frozenset(node.strings("ends")),
     )

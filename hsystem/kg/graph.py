@@ -62,6 +62,7 @@ class KnowledgeGraph:
         self.section_cues = {node.name: compile_cue(node) for node in triples.all("Section")}
         cues = {node: compile_cue(node) for node in triples.all("Cue")}
         self.cues = Lexicon((name, cue) for node, cue in cues.items() for name in node.strings("label"))
+        self.anchored = {label for cue in cues.values() if cue.effect == "anchor" for label in cue.targets}
         # Decoys are longer phrases, such as "disc herniation", that must not be read as what they contain.
         watched = [concept for concept in concepts if concept.traits & {"backUp", "decoy"}]
         self.back_up = Lexicon((name, concept) for concept in watched for name in concept.names)

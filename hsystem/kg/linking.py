@@ -12,6 +12,13 @@ _KINDRED = frozenset({"CONDITION", "LESION", "SIGN"})
 class Linker:
     def __init__(self, concepts: Collection[Concept]) -> None:
         self._defaults = {label: concept for concept in concepts for label in concept.default_for}
+        self._described = {label: c for c in concepts if "describable" in c.traits for label in c.mentioned_as}
+        # Anatomy compounds freely: hemicerebellar, capsulolenticular.
+        self._compounding: dict[str, list[tuple[str, Concept]]] = {}
+        for concept in (concept for concept in concepts if "compounds" in concept.traits):
+            for label in concept.mentioned_as:
+                stems = [(stem, concept) for stem in concept.names + concept.stems if stem.isascii() and len(stem) > 4]
+                self._compounding.setdefault(label, []).extend(stems)
         self._lexicons = {
             label: Lexicon(
                 (phrase, concept)
@@ -37,7 +44,13 @@ class Linker:
             for concept in match.entries
             if "filler" not in concept.traits and (all_known or "wholeMention" not in concept.traits)
         )
+        if not named:
+            named = dict.fromkeys(concept for stem, concept in self._compounding.get(label, ()) if stem in folded)
         return tuple(named) or ((self._defaults[label],) if label in self._defaults else ())
+
+    def sole_concept(self, label: str) -> Concept | None:
+        """The concept that a label such as SEIZURE is for, however its mention is worded."""
+        return self._described.get(label)
 
 
 def _answers_to(concept: Concept, label: str) -> bool:

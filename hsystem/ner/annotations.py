@@ -55,5 +55,5 @@ def project_annotations() -> list[AnnotatedNote]:
 
 
 def is_held_out(note: AnnotatedNote) -> bool:
-    """One note in twelve is never trained on. The choice follows the id, so it survives new notes."""
-    return zlib.crc32(note.id.encode()) % 12 == 0
+    """One note in twelve is never trained on. The choice follows the id or text, so it survives new notes."""
+    return zlib.crc32((note.id or note.text).encode()) % 12 == 0

@@ -9,8 +9,12 @@ from hsystem.core.errors import ModelError
 from hsystem.core.spans import Assertion
 
 CARD, TOKENIZER, WEIGHTS, NETWORK = "model.json", "tokenizer.json", "weights.safetensors", "network.onnx"
+MODEL_FILES = (CARD, TOKENIZER, WEIGHTS, NETWORK)
 # Read from the weights at run time, so that the largest table is stored once.
 EMBEDDINGS, TRANSITIONS = "bert.embeddings.word_embeddings.weight", "crf.transitions"
+
+Stage = Literal["idcnn", "bilstm"]
+FULL_HEAD: tuple[Stage, ...] = ("idcnn", "bilstm")
 
 
 class ModelCard(BaseModel, frozen=True):
@@ -19,13 +23,14 @@ class ModelCard(BaseModel, frozen=True):
     assertions: list[Assertion] = list(Assertion)
     backbone: str
     bert: dict[str, Any]
-    data_sha256: str
-    training: dict[str, int | float]
-    held_out: dict[str, float] = {}
+    head: tuple[Stage, ...] = FULL_HEAD
+    data_sha256: str = ""
+    training: dict[str, int | float] = {}
+    scores: dict[str, dict[str, float]] = {}  # Of the int8 network, by label, on the notes that chose the epoch.
 
     @classmethod
     def read(cls, folder: Path) -> "ModelCard":
-        for name in (CARD, TOKENIZER, WEIGHTS, NETWORK):
+        for name in MODEL_FILES:
             if not (folder / name).is_file():
                 raise ModelError(f"{folder} is not a model folder: it has no {name}")
         try:

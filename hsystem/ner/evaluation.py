@@ -1,25 +1,71 @@
 """Strict span scores: a mention counts when its start, end and label all match."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from hsystem.core.spans import Span
 from hsystem.ner.annotations import AnnotatedNote
 
 
-def span_scores(tag: Callable[[str], list[Span]], notes: Iterable[AnnotatedNote]) -> dict[str, float]:
-    right = found = marked = asserted_right = 0
-    for note in notes:
-        wanted = {(span.start, span.end, span.label): span.assertion for span in note.spans}
-        marked += len(wanted)
-        for span in tag(note.text):
-            key = (span.start, span.end, span.label)
-            found += 1
-            right += key in wanted
-            asserted_right += key in wanted and wanted[key] == span.assertion
-    shares = {
-        "precision": (right, found),
-        "recall": (right, marked),
-        "f1": (2 * right, found + marked),
-        "assertion_accuracy": (asserted_right, right),
-    }
-    return {name: round(part / max(whole, 1), 4) for name, (part, whole) in shares.items()}
+@dataclass(slots=True)
+class Counts:
+    right: int = 0
+    found: int = 0
+    marked: int = 0
+
+    @property
+    def precision(self) -> float:
+        return self.right / max(self.found, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.right / max(self.marked, 1)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / max(self.found + self.marked, 1)
+
+    def summary(self) -> dict[str, float]:
+        shares = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+        return {name: round(share, 4) for name, share in shares.items()} | {"mentions": self.marked}
+
+
+class Mistake(NamedTuple):
+    note: int  # Its place among the notes.
+    kind: Literal["missed", "spurious"]
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(slots=True)
+class Evaluation:
+    total: Counts = field(default_factory=Counts)
+    by_label: dict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))
+    mistakes: list[Mistake] = field(default_factory=list)
+
+
+def labels_of(notes: Sequence[AnnotatedNote]) -> list[str]:
+    return sorted({span.label for note in notes for span in note.spans})
+
+
+def evaluate(
+    tag: Callable[[str], list[Span]], notes: Sequence[AnnotatedNote], labels: Collection[str] | None = None
+) -> Evaluation:
+    """Only `labels` are scored, by default those that the notes mark: a file may leave the others unmarked."""
+    scored, evaluation = set(labels or labels_of(notes)), Evaluation()
+    for number, note in enumerate(notes):
+        marked, found = (
+            {(span.start, span.end, span.label) for span in spans if span.label in scored}
+            for spans in (note.spans, tag(note.text))
+        )
+        for span in sorted(marked | found):
+            for counts in (evaluation.total, evaluation.by_label[span[2]]):
+                counts.right += span in marked and span in found
+                counts.found += span in found
+                counts.marked += span in marked
+            if (span in marked) != (span in found):
+                evaluation.mistakes.append(Mistake(number, "missed" if span in marked else "spurious", *span))
+    return evaluation

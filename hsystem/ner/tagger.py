@@ -1,6 +1,8 @@
 """The tagger at run time: ONNX int8, with no torch."""
 
 import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -16,39 +18,36 @@ from hsystem.core.folding import fold
 from hsystem.core.resources import MODEL
 from hsystem.core.spans import Span
 from hsystem.ner.card import EMBEDDINGS, NETWORK, TOKENIZER, TRANSITIONS, WEIGHTS, ModelCard
-from hsystem.ner.decoding import Decoder, tagged_runs
+from hsystem.ner.decoding import Decoder, begin_tag, tagged_runs
 from hsystem.ner.windows import Window, Words, network_input, windows
 
+Scores = list[NDArray[np.float32]]  # Tag scores and assertion probabilities, a row for each word.
 _MOST_THREADS = 8
 
 
-class Tagger:
+class WindowTagger(ABC):
     """Each window runs alone and unpadded: int8 scales are set per run, so a shared run would couple notes."""
 
-    def __init__(self, folder: Path = MODEL) -> None:
-        self.card = ModelCard.read(folder)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Windows side by side beat threads inside one window.
-        onnxruntime.disable_telemetry_events()
-        try:
-            self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-            self._network = onnxruntime.InferenceSession(folder / NETWORK, options, ["CPUExecutionProvider"])
-            with safe_open(folder / WEIGHTS, "numpy") as weights:
-                self._embeddings = weights.get_tensor(EMBEDDINGS)
-                self._decoder = Decoder(weights.get_tensor(TRANSITIONS).astype(np.float32))
-        except Exception as error:  # These libraries raise nothing narrower.
-            raise ModelError(f"{folder} holds a damaged model file") from error
-        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    def __init__(self, card: ModelCard, tokenizer: Tokenizer, transitions: NDArray[np.floating]) -> None:
+        self.card, self._tokenizer, self._decoder = card, tokenizer, Decoder(transitions.astype(np.float32))
+
+    @abstractmethod
+    def _run(self, pieces: list[int], word_starts: list[int]) -> Scores: ...
+
+    def _each(self, read: Callable[[Window], Scores], parts: list[Window]) -> Iterable[Scores]:
+        return map(read, parts)
 
     def tag(self, text: str) -> list[Span]:
         words = Words.of(fold(text), self._tokenizer)
         if not words.offsets:
             return []
-        read = list(self._threads.map(partial(self._read, words), windows(words)))
+        read = self._each(partial(self._read, words), list(windows(words)))
         emissions, assertions = (np.concatenate(part) for part in zip(*read, strict=True))
+        odds = np.exp(emissions - emissions.max(axis=1, keepdims=True))
+        chances = odds / odds.sum(axis=1, keepdims=True)
         spans = []
         for first, end, label in tagged_runs(self._decoder.decode(emissions)):
-            belief = assertions[first:end].sum(axis=0)
+            belief, begin = assertions[first:end].sum(axis=0), begin_tag(label)
             likeliest = int(belief.argmax())
             spans.append(
                 Span(
@@ -57,15 +56,41 @@ class Tagger:
                     self.card.labels[label],
                     self.card.assertions[likeliest],
                     float(belief[likeliest]) / (end - first),
+                    float(chances[first:end, begin : begin + 2].sum()) / (end - first),
                 )
             )
         return spans
 
-    def _read(self, words: Words, window: Window) -> list[NDArray[np.float32]]:
-        pieces, starts = network_input(words, window, self._tokenizer)
+    def _read(self, words: Words, window: Window) -> Scores:
+        kept = slice(window.keep_start - window.start, window.keep_end - window.start)
+        return [scores[kept] for scores in self._run(*network_input(words, window, self._tokenizer))]
+
+
+class Tagger(WindowTagger):
+    def __init__(self, folder: Path = MODEL) -> None:
+        card = ModelCard.read(folder)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # Windows side by side beat threads inside one window.
+        onnxruntime.disable_telemetry_events()
+        try:
+            self._network = onnxruntime.InferenceSession(folder / NETWORK, options, ["CPUExecutionProvider"])
+            with safe_open(folder / WEIGHTS, "numpy") as weights:
+                self._embeddings = weights.get_tensor(EMBEDDINGS)
+                super().__init__(card, Tokenizer.from_file(str(folder / TOKENIZER)), weights.get_tensor(TRANSITIONS))
+        except Exception as error:  # These libraries raise nothing narrower.
+            raise ModelError(f"{folder} holds a damaged model file") from error
+        self._threads: dict[int, ThreadPoolExecutor] = {}
+
+    def _each(self, read: Callable[[Window], Scores], parts: list[Window]) -> Iterable[Scores]:
+        if len(parts) == 1:
+            return map(read, parts)
+        if (process := os.getpid()) not in self._threads:  # A forked process inherits a pool, but not its threads.
+            self._threads[process] = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+        return self._threads[process].map(read, parts)
+
+    def _run(self, pieces: list[int], word_starts: list[int]) -> Scores:
         inputs = {
             "embeddings": self._embeddings[None, pieces].astype(np.float32),
-            "word_starts": np.array([starts], dtype=np.int64),
+            "word_starts": np.array([word_starts], dtype=np.int64),
         }
-        kept = slice(window.keep_start - window.start, window.keep_end - window.start)
-        return [output[0, kept] for output in self._network.run(None, inputs)]
+        return [output[0] for output in self._network.run(None, inputs)]

@@ -8,12 +8,13 @@ from hsystem.core.folding import fold
 from hsystem.core.limits import NOTE_CHARACTERS
 from hsystem.core.results import Evidence, Language
 
-# A full stop ends nothing inside a number (2. 5 mm) or after a title or a common abbreviation.
+# A full stop ends nothing inside a number (2. 5 mm), or after a list's numeral, a title or an abbreviation.
 _SENTENCE_END = re.compile(
     r"[。;!\n]|(?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bvs)(?<!\bapprox)(?<!\.[a-z])(?<!\b[lr]t)"
-    r"\.(?![0-9])(?!(?<=[0-9]\.) [0-9]+ ?(?:mm|cm|ml)\b)(?![a-z]\.)"
+    r"(?<![:;,\n][0-9])\.(?![0-9])(?!(?<=[0-9]\.) [0-9]+ ?(?:mm|cm|ml)\b)(?![a-z]\.)"
 )
-_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
+# Hurried Chinese has spaces for commas, and a form has bars.
+_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])|\||(?<=[\u3400-\u9fff]) (?= ?[\u3400-\u9fff])")
 _HAN = re.compile("[\u3400-\u9fff]")
 _WORD = re.compile("[a-z]+")
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")

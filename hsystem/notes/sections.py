@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hsystem.notes.note import Note
 
-_BEFORE_HEADING = re.compile(r'(?:^|[\n。.;,)\["、]|\s)\s{0,8}$')
+_BEFORE_HEADING = re.compile(r'(?:^|[\n。.;,)\["、]|\s)\s{0,8}\Z')
 _AFTER_HEADING = re.compile(r'["\] ]{0,3}[:\n\]]\s{0,40}')
 # A blank line, or any "Name:" that opens a line, ends a section even when the name is unknown.
 _BREAK = re.compile(r"\n {0,40}\n|\n[^\n:,.。0-9]{1,25}:")
@@ -18,6 +18,7 @@ class Section(NamedTuple):
     start: int  # Of the heading.
     end: int
     first_sentence: int
+    is_closed: bool = True  # By another heading. A short note may run on from "FH:" to its end.
 
 
 class Sections:
@@ -28,6 +29,7 @@ class Sections:
             after = _AFTER_HEADING.match(note.folded, end)
             if after and _BEFORE_HEADING.search(note.folded[max(start - 9, 0) : start]):
                 self._sections.append(Section(name, start, after.end(), note.sentence_at(after.end())))
+        self._sections[-1] = self._sections[-1]._replace(is_closed=False)
         self._starts = [section.start for section in self._sections]
         self._breaks = [match.start() for match in _BREAK.finditer(note.folded)]
 

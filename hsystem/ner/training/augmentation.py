@@ -10,23 +10,35 @@ from hsystem.core.folding import fold, is_han
 from hsystem.core.spans import Assertion, Span
 from hsystem.ner.annotations import AnnotatedNote
 
-_SWAP, _TYPO, _NEW_DIGIT, _NEW_PUNCTUATION = 0.2, 0.03, 0.3, 0.25
+_SWAP, _TYPO, _NEW_DIGIT, _NEW_PUNCTUATION, _STRANGE_CLAUSE, _STRANGE_WORD = 0.2, 0.03, 0.3, 0.25, 0.08, 0.04
 _PUNCTUATION_HABITS = ({",": " "}, {"。": ","}, {"、": ","}, {":": ""}, {"\n": " "}, {"\n": ","}, {";": ","}, {"。": "\n"})
+_PAUSE = re.compile(r"[,。、]|[.;] ")
+_LONG_WORD = re.compile(r"[a-z]{4,}|[\u3400-\u9fff]{2}")
 _LATER_DIGIT = re.compile(r"(?<=[0-9.])[0-9]")
 
 
 class Augmenter:
-    """`names` adds words that no note uses, by label: the graph's drugs and diseases, for instance."""
+    """`names` adds mentions that no note uses, by label: the graph's drugs and diseases, for instance.
 
-    def __init__(self, notes: Iterable[AnnotatedNote], names: Mapping[str, Sequence[str]], random: Random) -> None:
+    Strange words are made from `pieces`, the vocabulary, and left unmarked. Real notes are full of words that no
+    annotated note holds, and without these the tagger takes whatever it does not know for a mention.
+    """
+
+    def __init__(
+        self, notes: Iterable[AnnotatedNote], names: Mapping[str, Sequence[str]], pieces: Iterable[str], random: Random
+    ) -> None:
         self._random = random
+        pieces = sorted(pieces)
+        self._characters = [piece for piece in pieces if len(piece) == 1 and is_han(piece)]
+        self._openings = [piece for piece in pieces if len(piece) > 2 and piece.isascii() and piece.isalpha()]
+        self._endings = [piece[2:] for piece in pieces if piece.startswith("##") and piece[2:].isalpha()]
         wordings = defaultdict(set)
         for note in notes:
             for span in note.spans:
                 words = fold(note.text[span.start : span.end])
                 wordings[_kind(words, span)].add(words)
-        for label, label_names in names.items():
-            for name in label_names:
+        for label in names.keys() & {kind[0] for kind in wordings}:
+            for name in names[label]:
                 wordings[_kind(name, Span(0, len(name), label))].add(name)
         self._wordings = {kind: sorted(found) for kind, found in wordings.items()}
 
@@ -35,13 +47,32 @@ class Augmenter:
         folded, text, spans, position = fold(note.text), "", [], 0
         for span in note.spans:
             between = folded[position : span.start].translate(str.maketrans(habit))
-            text += self._vary_digits(between or (" " if position < span.start else ""))
+            text += self._vary_digits(self._estrange(between) or (" " if position < span.start else ""))
             words = self._vary_mention(folded[span.start : span.end], span)
-            if text[-1:].isalnum() and text[-1].isascii() and text[-1].isdigit() == words[0].isdigit():
+            if _fuse(text[-1:], words[0]):
                 text += " "  # Two words or two numbers must not fuse.
             spans.append(replace(span, start=len(text), end=len(text) + len(words)))
             text, position = text + words, span.end
-        return AnnotatedNote(text + folded[position:], tuple(spans))
+        return AnnotatedNote(text + self._estrange(folded[position:]), tuple(spans))
+
+    def _estrange(self, text: str) -> str:
+        chance, chinese = self._random.random, any(map(is_han, text))
+
+        def word(match: re.Match[str]) -> str:
+            return self._strange_word(is_han(match[0][0])) if chance() < _STRANGE_WORD else match[0]
+
+        def clause(match: re.Match[str]) -> str:
+            if chance() >= _STRANGE_CLAUSE:
+                return match[0]
+            words = (self._strange_word(chinese) for _ in range(self._random.randint(1, 3)))
+            return match[0] + ("" if chinese else " ").join(words) + match[0]
+
+        return _PAUSE.sub(clause, _LONG_WORD.sub(word, text))
+
+    def _strange_word(self, chinese: bool) -> str:
+        if chinese:
+            return "".join(self._random.choices(self._characters, k=2))
+        return self._random.choice(self._openings) + "".join(self._random.choices(self._endings, k=self._random.randint(0, 2)))
 
     def _vary_mention(self, words: str, span: Span) -> str:
         if len(words) > 1 and self._random.random() < _SWAP:
@@ -56,6 +87,11 @@ class Augmenter:
         if self._random.random() >= _NEW_DIGIT:
             return text
         return _LATER_DIGIT.sub(lambda _: str(self._random.randrange(10)), text)
+
+
+def _fuse(last: str, first: str) -> bool:
+    pair = last + first
+    return len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit())
 
 
 def _kind(words: str, span: Span) -> tuple[object, ...]:

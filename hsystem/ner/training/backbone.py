@@ -1,4 +1,4 @@
-"""A compact encoder and its tokenizer, cut from a public BERT."""
+"""An encoder and its tokenizer, cut from a public BERT."""
 
 import re
 from collections.abc import Sequence
@@ -7,8 +7,9 @@ from string import ascii_lowercase, digits, punctuation
 
 import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
-from transformers import AutoTokenizer, BertConfig, BertModel
+from transformers import AutoConfig, AutoTokenizer, BertConfig, BertModel, logging
 
+from hsystem.core.errors import ModelError
 from hsystem.core.folding import fold, is_han
 from hsystem.ner.windows import CLOSING, OPENING, PADDING, UNKNOWN, Words, network_input, windows
 
@@ -18,10 +19,24 @@ _LINE_BREAK = "¶"
 _WORD = r"[a-z]+|(?<=[aps]o)2|[0-9]+|\S"
 
 
-def compact_encoder(name: str, texts: Sequence[str], layers: int, feed_forward: int) -> tuple[BertModel, Tokenizer]:
-    source = BertModel.from_pretrained(name, num_hidden_layers=layers, add_pooling_layer=False)
+def cut_encoder(
+    name: str, texts: Sequence[str], layers: int | None, feed_forward: int | None
+) -> tuple[BertModel, Tokenizer]:
+    """The backbone's first layers, with a vocabulary that suits folded text."""
+    logging.set_verbosity_error()  # It would list every layer that is left out.
+    logging.disable_progress_bar()
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if config.model_type != "bert":
+            raise ModelError(f"{name} is not a BERT")
+        if layers is not None:
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
+        source = BertModel.from_pretrained(name, config=config, add_pooling_layer=False, use_safetensors=True)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{name} is no model folder, and no BERT with safetensors weights has that name") from error
+    feed_forward = min(feed_forward or config.intermediate_size, config.intermediate_size)
     rows = _piece_rows(name)
-    tokenizer = _tokenizer(_vocabulary(rows, texts))
+    tokenizer = build_tokenizer(_vocabulary(rows, texts))
 
     table = source.embeddings.word_embeddings.weight.detach()
     vectors = torch.normal(table.mean(0).expand(tokenizer.get_vocab_size(), -1), table.std(0))
@@ -30,7 +45,9 @@ def compact_encoder(name: str, texts: Sequence[str], layers: int, feed_forward: 
             vectors[index] = table[row]
     source.set_input_embeddings(torch.nn.Embedding.from_pretrained(vectors))
 
-    weights = source.state_dict() | _strongest_neurons(source, tokenizer, texts, feed_forward)
+    weights = source.state_dict()
+    if feed_forward < config.intermediate_size:
+        weights |= _strongest_neurons(source, tokenizer, texts, feed_forward)
     changes = {"vocab_size": len(vectors), "intermediate_size": feed_forward, "pad_token_id": 0}
     # Attention dropout costs a fifth of the training time on a CPU.
     encoder = build_encoder(source.config.to_diff_dict() | changes | {"attention_probs_dropout_prob": 0.0})
@@ -44,7 +61,7 @@ def build_encoder(config: dict[str, object]) -> BertModel:
 
 def _piece_rows(name: str) -> dict[str, int]:
     """The backbone's pieces in WordPiece spelling, commonest first, each with its row of the embedding table."""
-    source = AutoTokenizer.from_pretrained(name)
+    source = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     rows = dict(sorted(source.get_vocab().items(), key=lambda entry: entry[1]))
     if "▁" in rows:  # SentencePiece marks the start of a word, not its continuation.
         spelled = {}
@@ -70,12 +87,12 @@ def _vocabulary(rows: dict[str, int], texts: Sequence[str]) -> list[str]:
     basics += [prefix + character for prefix in ("", "##") for character in ascii_lowercase + digits]
     folded = [fold(text) for text in texts]
     characters = sorted({character for text in folded for character in text if not character.isspace()})
-    whole = _tokenizer([*basics, *characters, *usable])
+    whole = build_tokenizer([*basics, *characters, *usable])
     needed = sorted({piece for text in folded for piece in whole.encode(text).tokens})
     return [*basics, *needed, *islice(usable, _COMMON_PIECES)]
 
 
-def _tokenizer(pieces: Sequence[str]) -> Tokenizer:
+def build_tokenizer(pieces: Sequence[str]) -> Tokenizer:
     vocabulary = {piece: index for index, piece in enumerate(dict.fromkeys(pieces))}
     # The cap on a word's length keeps a window within the encoder's 512 positions.
     tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token=UNKNOWN, max_input_chars_per_word=20))

@@ -1,5 +1,6 @@
 """Write a trained network as a model folder."""
 
+import logging
 import warnings
 from copy import deepcopy
 from pathlib import Path
@@ -8,17 +9,17 @@ from tempfile import TemporaryDirectory
 import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from safetensors.torch import save_file
-from tokenizers import Tokenizer
+from safetensors.torch import save
 
 from hsystem.ner.card import CARD, NETWORK, TOKENIZER, WEIGHTS, ModelCard
+from hsystem.ner.training.model import Model
 from hsystem.ner.training.network import Network
 
 
 class _Exported(torch.nn.Module):
     def __init__(self, network: Network) -> None:
         super().__init__()
-        self.network = deepcopy(network)
+        self.network = deepcopy(network).cpu()
         self.network.bert.set_attn_implementation("eager")
 
     def forward(self, embeddings: torch.Tensor, word_starts: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -26,12 +27,13 @@ class _Exported(torch.nn.Module):
         return emissions, assertions.softmax(-1)
 
 
-def write_model(folder: Path, network: Network, tokenizer: Tokenizer, card: ModelCard) -> None:
+def write_model(folder: Path, model: Model) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    save_file({name: weight.half() for name, weight in network.state_dict().items()}, folder / WEIGHTS)
-    _write_int8(network, folder / NETWORK)
-    write_card(folder, card)
+    model.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    weights = {name: weight.half().cpu() for name, weight in model.network.state_dict().items()}
+    (folder / WEIGHTS).write_bytes(save(weights))
+    _write_int8(model.network, folder / NETWORK)
+    write_card(folder, model.card)
 
 
 def write_card(folder: Path, card: ModelCard) -> None:
@@ -53,6 +55,7 @@ def _write_int8(network: Network, path: Path) -> None:
             opset_version=17,
             dynamo=False,
         )
+        logging.disable(logging.WARNING)  # The quantiser advises a step that this network does not need.
         # Seven-bit weights cannot overflow on processors without VNNI, so all processors agree.
         quantize_dynamic(
             onnx.load(traced),
@@ -62,3 +65,4 @@ def _write_int8(network: Network, path: Path) -> None:
             per_channel=True,
             reduce_range=True,
         )
+        logging.disable(logging.NOTSET)

@@ -1,43 +1,109 @@
-"""The training loop."""
+"""The training loop, with early stopping and a checkpoint after each epoch."""
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 import torch
-from tokenizers import Tokenizer
+from safetensors import safe_open
+from safetensors.torch import save_file
 
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.training.examples import batches, examples
-from hsystem.ner.training.network import Network
+from hsystem.ner.training.model import FloatTagger, Model
 
-_ENCODER_RATE, _HEAD_RATE, _WARM_UP = 2.5e-4, 2e-3, 0.04
+_WARM_UP = 0.04
 
 
-def fit(
-    network: Network,
-    tokenizer: Tokenizer,
-    labels: Sequence[str],
-    notes: Sequence[AnnotatedNote],
-    rewrite: Callable[[AnnotatedNote], AnnotatedNote],
-    epochs: int,
-    random: Random,
-) -> Iterator[float]:
-    """Train on freshly rewritten notes each epoch, and yield the epoch's mean loss."""
-    head = [weight for name, weight in network.named_parameters() if not name.startswith("bert.")]
-    optimiser = torch.optim.AdamW([{"params": network.bert.parameters()}, {"params": head}], fused=True)
-    for epoch in range(epochs):
-        network.train()
-        found = (example for note in notes for example in examples(rewrite(note), tokenizer, labels, random))
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    encoder_rate: float
+    head_rate: float
+    seed: int
+    patience: int = 5
+
+
+@dataclass(frozen=True)
+class Step:
+    epoch: int
+    done: float  # Of the whole schedule, 0 to 1.
+    loss: float
+    score: float | None = None  # At the end of an epoch.
+
+
+class Fitting:
+    """`draw` gives an epoch's notes; `judge` scores the tagger, and the best epoch's weights are kept."""
+
+    def __init__(
+        self,
+        model: Model,
+        schedule: Schedule,
+        draw: Callable[[Random], Iterable[AnnotatedNote]],
+        judge: Callable[[FloatTagger], float],
+    ) -> None:
+        self._model, self._schedule, self._draw, self._judge = model, schedule, draw, judge
+        self._network = model.network.to("cuda" if torch.cuda.is_available() else "cpu")
+        head = [weight for name, weight in self._network.named_parameters() if not name.startswith("bert.")]
+        self._optimiser = torch.optim.AdamW([{"params": self._network.bert.parameters()}, {"params": head}], fused=True)
+        self._best: dict[str, torch.Tensor] = {}
+        self.scores: list[float] = []
+
+    def run(self, report: Callable[[Step], None], checkpoint: Path | None = None) -> None:
+        """Resumes from `checkpoint` if it exists. Each epoch has its own seed, so resuming changes nothing."""
+        if checkpoint and checkpoint.exists():
+            self._restore(checkpoint)
+        while len(self.scores) < self._schedule.epochs and not self._has_stalled():
+            loss = self._train_epoch(len(self.scores), report)
+            self.scores.append(self._judge(FloatTagger(self._model)))
+            if self.scores[-1] == max(self.scores):
+                self._best = {name: weight.clone() for name, weight in self._network.state_dict().items()}
+            if checkpoint:
+                self._save(checkpoint)
+            report(Step(len(self.scores), len(self.scores) / self._schedule.epochs, loss, self.scores[-1]))
+        self._network.load_state_dict(self._best)
+
+    def _has_stalled(self) -> bool:
+        """Scores of zero are a network that has not begun to learn."""
+        before, lately = self.scores[: -self._schedule.patience], self.scores[-self._schedule.patience :]
+        return any(before) and max(lately) <= max(before)
+
+    def _train_epoch(self, epoch: int, report: Callable[[Step], None]) -> float:
+        model, network, schedule = self._model, self._network.train(), self._schedule
+        random = Random(f"{schedule.seed}/{epoch}")
+        torch.manual_seed(random.getrandbits(32))
+        found = (one for note in self._draw(random) for one in examples(note, model.tokenizer, model.card.labels, random))
         steps, total = batches(found, random), 0.0
         for step, batch in enumerate(steps):
-            progress = (epoch + (step + 0.5) / len(steps)) / epochs
-            for group, rate in zip(optimiser.param_groups, (_ENCODER_RATE, _HEAD_RATE), strict=True):
-                group["lr"] = rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
-            loss = network.loss(*batch)
-            optimiser.zero_grad()
+            done = (epoch + (step + 0.5) / len(steps)) / schedule.epochs
+            for group, rate in zip(self._optimiser.param_groups, (schedule.encoder_rate, schedule.head_rate), strict=True):
+                group["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+            loss = network.loss(*(tensor.to(network.bert.device) for tensor in batch))
+            self._optimiser.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimiser.step()
+            self._optimiser.step()
             network.constrain()
             total += loss.item()
-        yield total / len(steps)
+            report(Step(epoch + 1, done, total / (step + 1)))
+        return total / len(steps)
+
+    def _save(self, checkpoint: Path) -> None:
+        groups = {"now": self._network.state_dict(), "best": self._best, **self._optimiser.state_dict()["state"]}
+        tensors = {f"{group}/{name}": tensor for group, named in groups.items() for name, tensor in named.items()}
+        save_file(tensors, unfinished := checkpoint.with_suffix(".part"), {"scores": json.dumps(self.scores)})
+        unfinished.replace(checkpoint)
+
+    def _restore(self, checkpoint: Path) -> None:
+        groups: dict[str, dict[str, torch.Tensor]] = {}
+        with safe_open(checkpoint, "pt") as saved:
+            self.scores = json.loads(saved.metadata()["scores"])
+            for key in saved.keys():  # noqa: SIM118
+                group, name = key.split("/")
+                groups.setdefault(group, {})[name] = saved.get_tensor(key)
+        self._network.load_state_dict(groups.pop("now"))
+        self._best = groups.pop("best")
+        moments = {int(number): state for number, state in groups.items()}
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})

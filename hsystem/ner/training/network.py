@@ -1,5 +1,7 @@
 """BERT-IDCNN-BiLSTM-CRF, with a second output that says what the note asserts of each word."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
@@ -7,6 +9,7 @@ from torchcrf import CRF
 from transformers import BertModel
 
 from hsystem.core.spans import Assertion
+from hsystem.ner.card import FULL_HEAD, Stage
 from hsystem.ner.decoding import OUTSIDE, legal_transitions
 
 UNMARKED = -100  # A word with no assertion to learn.
@@ -17,10 +20,11 @@ _FORBIDDEN = -1e4
 class IDCNN(nn.Module):
     """One block of dilated convolutions, applied repeatedly with the same weights."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.block = nn.ModuleList(nn.Conv1d(_FILTERS, _FILTERS, 3, padding=d, dilation=d) for d in _DILATIONS)
-        self.norm = nn.LayerNorm(_FILTERS)
+        self.width = width
+        self.block = nn.ModuleList(nn.Conv1d(width, width, 3, padding=d, dilation=d) for d in _DILATIONS)
+        self.norm = nn.LayerNorm(width)
 
     def forward(self, words: Tensor, mask: Tensor | None) -> Tensor:
         for _ in range(_ITERATIONS):
@@ -31,24 +35,47 @@ class IDCNN(nn.Module):
         return words
 
 
+class BiLSTM(nn.Module):
+    """Each word with its context on both sides."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width + 2 * _LSTM_UNITS
+        self.lstm = nn.LSTM(width, _LSTM_UNITS, batch_first=True, bidirectional=True)
+
+    def forward(self, words: Tensor, mask: Tensor | None) -> Tensor:
+        if mask is None:
+            context, _ = self.lstm(words)
+        else:
+            packed = pack_padded_sequence(words, mask.sum(1).cpu(), batch_first=True, enforce_sorted=False)
+            context, _ = pad_packed_sequence(self.lstm(packed)[0], batch_first=True)
+        return torch.cat([context, words], dim=-1)
+
+
 class Network(nn.Module):
-    def __init__(self, bert: BertModel, labels: int) -> None:
+    """The paper's other architectures are this one with fewer stages, or with an encoder of no layers."""
+
+    illegal: Tensor
+
+    def __init__(self, bert: BertModel, labels: int, head: Sequence[Stage] = FULL_HEAD) -> None:
         super().__init__()
         self.bert = bert
         self.narrow = nn.Linear(bert.config.hidden_size, _FILTERS)
-        self.idcnn = IDCNN()
-        self.bilstm = nn.LSTM(_FILTERS, _LSTM_UNITS, batch_first=True, bidirectional=True)
+        self.head, width = nn.ModuleDict(), _FILTERS
+        for name in head:
+            self.head[name] = stage = IDCNN(width) if name == "idcnn" else BiLSTM(width)
+            width = stage.width
         self.dropout = nn.Dropout(0.15)
-        self.emissions = nn.Linear(2 * _LSTM_UNITS + _FILTERS, 2 * labels + 1)
-        self.assertions = nn.Linear(2 * _LSTM_UNITS + _FILTERS, len(Assertion))
+        self.emissions = nn.Linear(width, 2 * labels + 1)
+        self.assertions = nn.Linear(width, len(Assertion))
         self.crf = CRF(2 * labels + 1, batch_first=True)
-        self._illegal = torch.from_numpy(~legal_transitions(labels))
+        self.register_buffer("illegal", torch.from_numpy(~legal_transitions(labels)), persistent=False)
         self.constrain()
 
     @torch.no_grad()
     def constrain(self) -> None:
         """Forbid illegal steps, and score a window's edges as decoding does: as if it came after an O."""
-        self.crf.transitions.masked_fill_(self._illegal, _FORBIDDEN)
+        self.crf.transitions.masked_fill_(self.illegal, _FORBIDDEN)
         self.crf.start_transitions.copy_(self.crf.transitions[OUTSIDE])
         self.crf.end_transitions.zero_()
 
@@ -59,13 +86,10 @@ class Network(nn.Module):
         bias = None if piece_mask is None else ~piece_mask[:, None, None] * _FORBIDDEN
         pieces = self.bert.encoder(self.bert.embeddings(inputs_embeds=embeddings), bias).last_hidden_state
         words = self.narrow(self.dropout(pieces))
-        words = self.idcnn(words.gather(1, word_starts[..., None].expand(-1, -1, _FILTERS)), word_mask)
-        if word_mask is None:
-            context, _ = self.bilstm(words)
-        else:
-            packed = pack_padded_sequence(words, word_mask.sum(1), batch_first=True, enforce_sorted=False)
-            context, _ = pad_packed_sequence(self.bilstm(packed)[0], batch_first=True)
-        features = self.dropout(torch.cat([context, words], dim=-1))
+        words = words.gather(1, word_starts[..., None].expand(-1, -1, _FILTERS))
+        for stage in self.head.values():
+            words = stage(words, word_mask)
+        features = self.dropout(words)
         return self.emissions(features), self.assertions(features)
 
     def loss(self, pieces: Tensor, word_starts: Tensor, tags: Tensor, assertions: Tensor) -> Tensor:

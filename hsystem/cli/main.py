@@ -1,0 +1,43 @@
+"""The entry point. Exit codes: 0 done; 1 done, but some rows failed or a check did not pass; 2 could not run."""
+
+import io
+import sys
+from typing import NoReturn
+
+import typer
+
+from hsystem.cli import ner, plan
+from hsystem.core.errors import HsystemError
+
+_TRAIN_EXTRA = {"torch", "torchcrf", "transformers", "onnx", "gensim", "spacy"}
+
+# Rich's tracebacks can show local variables, and so a note.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(plan.plan)
+app.command()(plan.batch)
+app.add_typer(ner.app, name="ner")
+
+
+@app.callback()
+def _hsystem() -> None:
+    """From the admission note of an intracerebral haemorrhage to a cited plan."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # A redirected report must not lose its Chinese.
+    try:
+        app()
+    except HsystemError as error:
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.filename or 'a file'}: {error.strerror or type(error).__name__}")
+    except ModuleNotFoundError as error:
+        if error.name not in _TRAIN_EXTRA:
+            raise
+        _refuse('this command needs the train extra: in the checkout, run pip install -c constraints.txt ".[train]"')
+
+
+def _refuse(message: str) -> NoReturn:
+    typer.echo(f"hsystem: {message}", err=True)
+    sys.exit(2)

@@ -1,0 +1,144 @@
+"""`hsystem ner`: tag, train, evaluate, compare and convert. Training's imports are slow, so each command makes its own."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hsystem.cli.options import JsonOption, ModelOption, NoteArgument, note_text, print_json
+from hsystem.core.resources import MODEL
+from hsystem.kg.graph import KnowledgeGraph
+from hsystem.ner.annotations import AnnotatedNote
+from hsystem.ner.evaluation import evaluate as score
+from hsystem.ner.tagger import Tagger
+from hsystem.notes.note import Note
+
+if TYPE_CHECKING:
+    from hsystem.ner.training.lessons import Lessons
+
+app = typer.Typer(no_args_is_help=True, help="The tagger: run it, score it, retrain it.")
+
+Data = Annotated[list[Path], typer.Argument(metavar="DATA...", help="Annotated files or folders.")]
+Dev = Annotated[Path | None, typer.Option(help="Notes that choose the best epoch; by default one in twelve of DATA.")]
+SkipBad = Annotated[bool, typer.Option("--skip-bad", help="Drop spans that do not match their text, and count them.")]
+Layers = Annotated[int | None, typer.Option(min=1, help="Keep only a BERT's first layers.")]
+FeedForward = Annotated[int | None, typer.Option(min=1, help="Prune a BERT's feed-forward layers to this width.")]
+Epochs = Annotated[int, typer.Option(min=1, help="At most; training stops after five without gain.")]
+
+
+@app.command()
+def tag(note: NoteArgument, as_json: JsonOption = False, model: ModelOption = None) -> None:
+    """Print the mentions in a note."""
+    text = Note(note_text(note)).text
+    spans = [
+        {"start": span.start, "end": span.end, "label": span.label, "text": text[span.start : span.end]}
+        for span in Tagger(model or MODEL).tag(text)
+    ]
+    if as_json:
+        print_json(json.dumps({"spans": spans}, ensure_ascii=False))
+    else:
+        for span in spans:
+            typer.echo(f"{span['start']:>6} {span['end']:>6}  {span['label']:<14} {span['text']!r}")
+
+
+@app.command()
+def train(
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
+    start: Annotated[
+        str | None, typer.Option("--from", help="A model folder, or a BERT by name or folder; by default the shipped model.")
+    ] = None,
+    dev: Dev = None,
+    layers: Layers = None,
+    feed_forward: FeedForward = None,
+    epochs: Epochs = 10,
+    seed: int = 0,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Train a model. Run the same command again to resume. Exits with 1 if the model got worse."""
+    from hsystem.cli import ner_display
+    from hsystem.ner.training import run
+
+    recipe = run.Recipe(start or str(MODEL), layers, feed_forward, epochs=epochs, seed=seed)
+    lessons = _lessons(data, dev, skip_bad)
+    with ner_display.progress() as report:
+        outcome, folder = run.train(lessons, recipe, output, lambda step: report("training", step))
+    ner_display.print_outcome(outcome, folder)
+    raise typer.Exit(1 if outcome.worse_labels else 0)
+
+
+@app.command()
+def evaluate(
+    data: Data,
+    model: ModelOption = None,
+    errors: Annotated[int, typer.Option(min=0, help="How many errors to list.")] = 20,
+    as_json: JsonOption = False,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Strict precision, recall and F1 for each label that the notes mark, and the errors."""
+    from hsystem.cli import ner_display
+
+    notes = _read(data, skip_bad)
+    evaluation = score(Tagger(model or MODEL).tag, notes)
+    if as_json:
+        labels = {label: counts.summary() for label, counts in sorted(evaluation.by_label.items())}
+        mistakes = [mistake._asdict() for mistake in evaluation.mistakes]
+        print_json(json.dumps(evaluation.total.summary() | {"labels": labels, "errors": mistakes}, ensure_ascii=False))
+    else:
+        ner_display.print_evaluation(evaluation, notes, errors)
+
+
+@app.command()
+def compare(
+    data: Data,
+    start: Annotated[str | None, typer.Option("--from", help="A BERT; by default the shipped model's, cut alike.")] = None,
+    dev: Dev = None,
+    layers: Layers = None,
+    feed_forward: FeedForward = None,
+    epochs: Epochs = 6,
+    seed: int = 0,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Train the paper's seven architectures, and print their scores and learning curves."""
+    from hsystem.cli import ner_display
+    from hsystem.ner.training import comparison, run
+
+    recipe = run.Recipe.from_backbone(start, layers, feed_forward, epochs, seed)
+    lessons = _lessons(data, dev, skip_bad)
+    with ner_display.progress() as report:
+        contenders = list(comparison.compare(lessons, recipe, report))
+    ner_display.print_comparison(contenders)
+
+
+@app.command()
+def convert(
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file, or for brat the folder, to write.")],
+    to: Annotated[str, typer.Option(help="jsonl, conll, bioes, brat, label-studio, doccano or docbin.")] = "jsonl",
+    skip_bad: SkipBad = False,
+) -> None:
+    """Convert annotations from any format that `train` reads."""
+    from hsystem.ner.corpora import write_corpus
+
+    notes = _read(data, skip_bad)
+    write_corpus(notes, output, to)
+    typer.echo(f"{len(notes)} notes, {sum(len(note.spans) for note in notes)} spans: {output}", err=True)
+
+
+def _read(paths: list[Path], skip_bad: bool) -> list[AnnotatedNote]:
+    from hsystem.ner.corpora import read_corpus
+
+    notes = []
+    for path in paths:
+        corpus = read_corpus(path, skip_bad=skip_bad)
+        notes += corpus.notes
+        for remark in corpus.remarks:
+            typer.echo(f"{path}: {remark}", err=True)
+    return notes
+
+
+def _lessons(data: list[Path], dev: Path | None, skip_bad: bool) -> "Lessons":
+    from hsystem.ner.training.lessons import Lessons
+
+    return Lessons.split(_read(data, skip_bad), _read([dev] if dev else [], skip_bad), KnowledgeGraph().names_by_label())

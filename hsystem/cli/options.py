@@ -1,0 +1,52 @@
+"""Arguments that several commands share."""
+
+import os
+import re
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hsystem.core.errors import InputError
+from hsystem.notes.files import read_note
+
+_FILE_NAME = re.compile(r"[^,，。;；]{1,200}\.[A-Za-z]{2,5}|[\w./-]{1,200}(?<=[A-Za-z0-9])")
+
+
+class Lang(StrEnum):
+    zh = "zh"
+    en = "en"
+
+
+NoteArgument = Annotated[Path, typer.Argument(metavar="NOTE", help="A text file, or - for standard input.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+LangOption = Annotated[Lang | None, typer.Option(case_sensitive=False, help="The plan's language; by default the note's.")]
+GuidelineOption = Annotated[str, typer.Option(help="The guideline profile.")]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Give or correct a finding, as gcs=7. Repeatable.")
+]
+ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder from `ner train`.")]
+
+
+def note_text(path: Path) -> str:
+    if str(path) == "-":
+        return read_note(sys.stdin.buffer, "standard input")
+    if not os.path.lexists(path) and not _FILE_NAME.fullmatch(str(path)):
+        # It may be a note typed in place of a file's name, which no message may repeat.
+        raise InputError("NOTE names no file: give a text file, or - to read the note from standard input")
+    with path.open("rb") as file:
+        return read_note(file, str(path))
+
+
+def settings(pairs: list[str] | None) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs or ()):
+        raise InputError("--set takes KEY=VALUE, as in --set gcs=7")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def print_json(text: str) -> None:
+    """JSON is UTF-8, whatever the console's encoding."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode() + b"\n")

@@ -1,0 +1,72 @@
+"""A trainable model: new from a backbone, or opened from a model folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+
+from hsystem.core.folding import fold
+from hsystem.ner.card import EMBEDDINGS, FULL_HEAD, TOKENIZER, WEIGHTS, ModelCard, Stage
+from hsystem.ner.tagger import Scores, WindowTagger
+from hsystem.ner.training.backbone import build_encoder, build_tokenizer, cut_encoder
+from hsystem.ner.training.network import Network
+from hsystem.ner.windows import UNKNOWN
+
+
+@dataclass(frozen=True)
+class Model:
+    network: Network
+    tokenizer: Tokenizer
+    card: ModelCard
+
+
+class FloatTagger(WindowTagger):
+    """Tags with the network as it stands, before export."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model.card, model.tokenizer, model.network.crf.transitions.numpy(force=True))
+        self._network = model.network.eval()
+
+    @torch.inference_mode()
+    def _run(self, pieces: list[int], word_starts: list[int]) -> Scores:
+        ids, starts = (torch.tensor([row], device=self._network.bert.device) for row in (pieces, word_starts))
+        emissions, assertions = self._network(self._network.bert.get_input_embeddings()(ids), starts)
+        return [emissions[0].numpy(force=True), assertions[0].softmax(-1).numpy(force=True)]
+
+
+def new_model(
+    backbone: str,
+    texts: Sequence[str],
+    labels: list[str],
+    layers: int | None = None,
+    feed_forward: int | None = None,
+    head: tuple[Stage, ...] = FULL_HEAD,
+) -> Model:
+    encoder, tokenizer = cut_encoder(backbone, texts, layers, feed_forward)
+    config = {key: value for key, value in encoder.config.to_diff_dict().items() if not key.startswith("_")}
+    name = Path(backbone).name if Path(backbone).is_dir() else backbone
+    return Model(Network(encoder, len(labels), head), tokenizer, ModelCard(labels=labels, backbone=name, bert=config, head=head))
+
+
+def open_model(folder: Path, texts: Sequence[str] = (), labels: Sequence[str] = ()) -> Model:
+    """New labels and new characters go after the old ones, so every learned weight keeps its meaning."""
+    card, weights = ModelCard.read(folder), load_file(folder / WEIGHTS)
+    known = Tokenizer.from_file(str(folder / TOKENIZER)).get_vocab()
+    characters = sorted({character for text in texts for character in fold(text) if not character.isspace()})
+    tokenizer = build_tokenizer([*sorted(known, key=known.__getitem__), *characters])
+    card = card.model_copy(
+        update={
+            "labels": list(dict.fromkeys([*card.labels, *labels])),
+            "bert": card.bert | {"vocab_size": tokenizer.get_vocab_size()},
+        }
+    )
+    network = Network(build_encoder(card.bert), len(card.labels), card.head)
+    grown = network.state_dict()
+    grown[EMBEDDINGS][:] = weights[EMBEDDINGS][known[UNKNOWN]]
+    for name, weight in weights.items():
+        grown[name][tuple(map(slice, weight.shape))] = weight
+    network.constrain()
+    return Model(network, tokenizer, card)

@@ -1,0 +1,131 @@
+"""One training run, from annotated notes to a model folder."""
+
+import hashlib
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from hsystem.core.errors import InputError, ModelError
+from hsystem.core.resources import MODEL
+from hsystem.ner.card import CARD, FULL_HEAD, MODEL_FILES, ModelCard, Stage
+from hsystem.ner.evaluation import Evaluation, evaluate, labels_of
+from hsystem.ner.tagger import Tagger
+from hsystem.ner.training.export import write_card, write_model
+from hsystem.ner.training.fitting import Fitting, Schedule, Step
+from hsystem.ner.training.lessons import Lessons
+from hsystem.ner.training.model import Model, new_model, open_model
+
+_GENTLE = 0.25  # The share of the learning rates with which a trained model continues.
+# A label is worse when it loses a point of F1, and more than a few chance slips explain.
+_TOLERATED_LOSS, _TOLERATED_SLIPS = 0.01, 3
+
+
+@dataclass(frozen=True)
+class Recipe:
+    start: str = str(MODEL)  # A model folder, or a BERT by name or folder.
+    layers: int | None = None
+    feed_forward: int | None = None
+    head: tuple[Stage, ...] = FULL_HEAD
+    epochs: int = 10
+    seed: int = 0
+
+    @classmethod
+    def from_backbone(cls, name: str | None, layers: int | None, feed_forward: int | None, epochs: int, seed: int) -> "Recipe":
+        """With no name, the shipped model's backbone, cut as it was."""
+        if name is None:
+            card = ModelCard.read(MODEL)
+            name, layers = card.backbone, layers or card.bert["num_hidden_layers"]
+            feed_forward = feed_forward or card.bert["intermediate_size"]
+        recipe = cls(name, layers, feed_forward, epochs=epochs, seed=seed)
+        if recipe.continues:
+            raise InputError(f"{name} is a trained tagger; this needs a BERT")
+        return recipe
+
+    @property
+    def continues(self) -> bool:
+        return Path(self.start, CARD).is_file()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Before and after, on the new notes and on the project's held-out ones. A new model has no before."""
+
+    new: tuple[Evaluation | None, Evaluation]
+    project: tuple[Evaluation, Evaluation] | None
+    judged_on_training_notes: bool
+
+    @property
+    def worse_labels(self) -> list[str]:
+        pairs = [(before, after) for before, after in (self.new, self.project or self.new) if before]
+        return sorted(
+            {
+                label
+                for before, after in pairs
+                for label, old in before.by_label.items()
+                if old.f1 - (new := after.by_label[label]).f1 > _TOLERATED_LOSS
+                and (new.found - 2 * new.right) - (old.found - 2 * old.right) > _TOLERATED_SLIPS
+            }
+        )
+
+
+def prepare(lessons: Lessons, recipe: Recipe) -> tuple[Model, Fitting]:
+    if not (labels := labels_of(lessons.new)):
+        raise InputError("the notes hold no spans to learn from")
+    torch.manual_seed(recipe.seed)
+    if recipe.continues and (recipe.layers or recipe.feed_forward):
+        raise InputError("--layers and --feed-forward cut a BERT, not a trained tagger: add --from")
+    if recipe.continues:
+        model = open_model(Path(recipe.start), [note.text for note in lessons.new], labels)
+    else:
+        model = new_model(recipe.start, lessons.texts, labels, recipe.layers, recipe.feed_forward, recipe.head)
+    config, share = model.network.bert.config, _GENTLE if recipe.continues else 1
+    # A deep or wide encoder needs smaller steps: 2.5e-4 at 4 x 384, 4e-5 for BERT-base.
+    encoder_rate = min(0.384 / max(config.hidden_size * config.num_hidden_layers, 1), 1e-3)
+    schedule = Schedule(recipe.epochs, share * encoder_rate, share * 2e-3, recipe.seed)
+    return model, Fitting(model, schedule, partial(lessons.draw, list(model.tokenizer.get_vocab())), lessons.judge)
+
+
+def train(lessons: Lessons, recipe: Recipe, folder: Path, report: Callable[[Step], None]) -> tuple[Outcome, Path]:
+    """Returns where the model is: in `folder`, unless it got worse and would have replaced another."""
+    folder = folder.resolve()
+    if folder.exists() and not (folder.is_dir() and {path.name for path in folder.iterdir()} <= set(MODEL_FILES)):
+        raise ModelError(f"{folder} holds other things than a model: name a new folder")
+    old, unchecked = Tagger(Path(recipe.start)) if recipe.continues else None, lessons.check is lessons.new
+    data = _digest([(note.text, note.spans) for note in lessons.new])
+    lessons = lessons.remembering(old) if old else lessons
+    model, fitting = prepare(lessons, recipe)
+
+    work = folder.with_name(f"{folder.name}.training")
+    work.mkdir(parents=True, exist_ok=True)
+    fitting.run(report, work / f"{_digest((data, asdict(recipe), old and old.card))[:16]}.safetensors")
+    facts = {"notes": len(lessons.new), "epochs": len(fitting.scores), "seed": recipe.seed}
+    card = model.card.model_copy(update={"data_sha256": data, "training": facts})
+    write_model(work / "model", replace(model, card=card))
+
+    new = Tagger(work / "model")
+    after = evaluate(new.tag, lessons.check)
+    scores = {"all": after.total.summary()} | {label: after.by_label[label].summary() for label in sorted(after.by_label)}
+    write_card(work / "model", card.model_copy(update={"scores": scores}))
+    project = (evaluate(old.tag, lessons.replay_check), evaluate(new.tag, lessons.replay_check)) if old and lessons.replay_check else None
+    outcome = Outcome((evaluate(old.tag, lessons.check) if old else None, after), project, unchecked)
+    if outcome.worse_labels and (folder / CARD).exists():
+        folder = folder.with_name(f"{folder.name}.worse")
+    _install(work, folder)
+    return outcome, folder
+
+
+def _install(work: Path, folder: Path) -> None:
+    """Two renames, so that the folder never holds half of one model and half of another."""
+    if folder.exists():
+        shutil.rmtree(work / "replaced", ignore_errors=True)
+        folder.rename(work / "replaced")
+    (work / "model").rename(folder)
+    shutil.rmtree(work)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()
