@@ -8,9 +8,12 @@ from typing import get_args
 from hsystem.core.errors import InputError
 from hsystem.core.resources import MODEL
 from hsystem.core.results import Language, Result
+from hsystem.core.spans import Span
 from hsystem.findings.corrections import correct, parse_corrections
-from hsystem.findings.extraction import read_findings, read_mentions
+from hsystem.findings.extraction import Extractor
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.similarity import Similarity
+from hsystem.kg.vectors import VECTORS, Vectors
 from hsystem.ner.tagger import Tagger
 from hsystem.notes.note import Note
 from hsystem.reasoning.reasoner import reason
@@ -20,18 +23,26 @@ class Advisor:
     """Loads the graph and the tagger once. Safe to share between threads."""
 
     def __init__(self, guideline: str = "aha", model: str | Path | None = None) -> None:
+        folder = Path(model or MODEL)
         self.graph = KnowledgeGraph(guideline)
-        self.tagger = Tagger(Path(model or MODEL))
+        self.tagger = Tagger(folder)
+        self.extractor = Extractor(self.graph, Similarity(self.graph.concepts.values(), Vectors.read(folder / VECTORS)))
 
     def plan(self, text: str, *, lang: Language | None = None, findings: Mapping[str, object] | None = None) -> Result:
         """`lang` defaults to the note's language. `findings` answer questions, or replace what the note says."""
+        return self.read(text, lang=lang, findings=findings)[1]
+
+    def read(
+        self, text: str, *, lang: Language | None = None, findings: Mapping[str, object] | None = None
+    ) -> tuple[list[Span], Result]:
+        """`plan`, with the tagger's spans beside the result."""
         if lang not in (None, *get_args(Language)):
             raise InputError("lang must be zh or en")
         corrections = parse_corrections(findings, self.graph) if findings else {}
         note = Note(text)
-        mentions = read_mentions(note, self.tagger.tag(text), self.graph)
-        found = correct(read_findings(note, mentions, self.graph), corrections, self.graph)
-        return reason(found, self.graph, lang or note.language)
+        spans = self.tagger.tag(text)
+        found = correct(self.extractor.findings(note, spans), corrections, self.graph)
+        return spans, reason(found, self.graph, lang or note.language)
 
     def plan_many(
         self, texts: Iterable[str], *, lang: Language | None = None, findings: Mapping[str, object] | None = None

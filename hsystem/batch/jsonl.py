@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -22,11 +23,10 @@ def plan_file(source: Path, target: Path, plan: Callable[[str], Result], overwri
     unfinished = target if target.exists() and not target.is_file() else target.with_name(f"{target.name}.part")
     tally: Counter[str] = Counter()
     with open_text(source) as lines, unfinished.open("w", encoding="utf-8", errors="backslashreplace") as output:
-        for number, line in enumerate(_bounded(lines), 1):
-            if line is None or line.strip():
-                row = _row(line, number, plan)
-                tally["failed" if "error" in row else "planned"] += 1
-                output.write(json.dumps(row, ensure_ascii=False) + "\n")
+        for number, line in _rows(lines):
+            row = _row(line, number, plan)
+            tally["failed" if "error" in row else "planned"] += 1
+            output.write(json.dumps(row, ensure_ascii=False) + "\n")
     if not tally:
         if unfinished != target:
             unfinished.unlink()
@@ -36,13 +36,24 @@ def plan_file(source: Path, target: Path, plan: Callable[[str], Result], overwri
     return tally
 
 
-def _bounded(file: TextIO) -> Iterator[str | None]:
-    """Each line, or None for one that is too long to hold."""
-    while line := file.readline(BATCH_ROW_CHARACTERS):
+def note_texts(source: Path) -> Iterator[str]:
+    """Every note of a file, for work that cannot go on past a bad row."""
+    with open_text(source) as lines:
+        for number, line in _rows(lines):
+            try:
+                yield _text(_fields(line))
+            except InputError as error:
+                raise InputError(f"{source}, line {number}: {error}") from None
+
+
+def _rows(file: TextIO) -> Iterator[tuple[int, str | None]]:
+    """Each line that is not blank, with its number. None stands for one that is too long to hold."""
+    for number, line in enumerate(iter(partial(file.readline, BATCH_ROW_CHARACTERS), ""), 1):
         too_long = len(line) == BATCH_ROW_CHARACTERS
         while len(line) == BATCH_ROW_CHARACTERS and not line.endswith("\n"):
             line = file.readline(BATCH_ROW_CHARACTERS)
-        yield None if too_long else line
+        if too_long or line.strip():
+            yield number, None if too_long else line
 
 
 def _row(line: str | None, number: int, plan: Callable[[str], Result]) -> dict[str, object]:
@@ -50,13 +61,15 @@ def _row(line: str | None, number: int, plan: Callable[[str], Result]) -> dict[s
     try:
         fields = _fields(line)
         identifier = fields.get("id", number)
-        if not isinstance(text := fields.get("text"), str):
-            raise InputError('the row needs a "text" that is a string')
-        if "\ufffd" in text:
-            raise InputError("the note holds characters that could not be decoded: save the file in UTF-8")
-        return {"id": identifier} | plan(text).model_dump()
+        return {"id": identifier} | plan(_text(fields)).model_dump()
     except InputError as error:
         return {"id": identifier, "error": f"line {number}: {error}"}
+
+
+def _text(fields: dict[str, object]) -> str:
+    if not isinstance(text := fields.get("text"), str):
+        raise InputError('the row needs a "text" that is a string')
+    return text
 
 
 def _fields(line: str | None) -> dict[str, object]:

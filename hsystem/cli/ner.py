@@ -1,15 +1,19 @@
-"""`hsystem ner`: tag, train, evaluate, compare and convert. Training's imports are slow, so each command makes its own."""
+"""`hsystem ner`: the tagger and its vectors. Training's imports are slow, so each command makes its own."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hsystem.batch.jsonl import note_texts
 from hsystem.cli.options import JsonOption, ModelOption, NoteArgument, note_text, print_json
 from hsystem.core.resources import MODEL
 from hsystem.kg.graph import KnowledgeGraph
-from hsystem.ner.annotations import AnnotatedNote
+from hsystem.kg.vectors import VECTORS
+from hsystem.ner.annotations import AnnotatedNote, is_held_out, project_annotations
+from hsystem.ner.card import ModelCard
 from hsystem.ner.evaluation import evaluate as score
 from hsystem.ner.tagger import Tagger
 from hsystem.notes.note import Note
@@ -109,6 +113,27 @@ def compare(
     with ner_display.progress() as report:
         contenders = list(comparison.compare(lessons, recipe, report))
     ner_display.print_comparison(contenders)
+
+
+@app.command()
+def vectors(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A model folder; a new one gets the shipped tagger.")],
+    notes: Annotated[list[Path] | None, typer.Argument(help="Your notes: text files, or JSON Lines with a text field.")] = None,
+    seed: int = 0,
+) -> None:
+    """Train the Word2vec vectors on the project's annotations, the graph and your own notes."""
+    from hsystem.kg.vector_training import train_vectors
+
+    if output.exists():
+        ModelCard.read(output)
+    texts = [note.text for note in project_annotations() if not is_held_out(note)]
+    for path in notes or ():
+        texts += note_texts(path) if path.suffix.lower() == ".jsonl" else [note_text(path)]
+    trained = train_vectors(texts, KnowledgeGraph().concepts.values(), seed)
+    if not output.exists():
+        shutil.copytree(MODEL, output, copy_function=shutil.copyfile)
+    trained.write(output / VECTORS)
+    typer.echo(f"vectors from {len(texts)} notes: {output}", err=True)
 
 
 @app.command()

@@ -31,6 +31,7 @@ class Finding(BaseModel, frozen=True):
     cues: list[Evidence] = []  # The words that deny or doubt it.
     others: list[Reading] = []  # What else the note says of it.
     contradicted: bool = False
+    by_similarity: bool = False  # The words match no label; Word2vec chose the concept.
 
 
 class Diagnosis(BaseModel, frozen=True):

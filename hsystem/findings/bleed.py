@@ -28,7 +28,7 @@ class _Bleed:
     @property
     def is_parenchymal(self) -> bool:
         """A bare "haematoma" could lie anywhere."""
-        return self.mention.names("parenchymal_bleed") or any(d.label == "SITE" and d.concepts for d in self.details)
+        return self.mention.names("parenchymal_bleed") or any(d.label == "SITE" and d.concepts and not d.by_similarity for d in self.details)
 
 
 def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
@@ -112,7 +112,8 @@ def _location(bleeds: Sequence[_Bleed], loose: Sequence[Mention], quantities: Qu
     details = [detail for detail in details if detail.assertion is not Assertion.ABSENT]
     if sites := [detail for detail in details if detail.label == "SITE" and detail.concepts]:
         names = sorted({concept.key for site in sites for concept in site.concepts})
-        yield Observation("site", names, [site.place for site in sites])
+        guessed = any(site.by_similarity for site in sites)
+        yield Observation("site", names, [site.place for site in sites], by_similarity=guessed)
 
     sides: dict[int, dict[str, Mention]] = defaultdict(dict)
     for detail in details:

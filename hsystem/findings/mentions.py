@@ -20,6 +20,7 @@ class Mention:
     clause: int
     guess: Assertion | None  # The tagger's.
     guess_confidence: float
+    by_similarity: bool = False
     assertion: Assertion = Assertion.PRESENT
     cue: Place | None = None
     cue_names: frozenset[str] = frozenset()  # Of every cue that reaches it, deciding or not.
@@ -38,8 +39,8 @@ class Mention:
 
     def observe(self, key: str, value: Value, *others: "Mention", certain: bool = True) -> "Observation":
         places = sorted({mention.place for mention in (self, *others)})
-        doubted = self.assertion is Assertion.UNCERTAIN
-        return Observation(key, value, places, certain and not doubted, self.assertion is Assertion.EARLIER, self.cue)
+        certain = certain and self.assertion is not Assertion.UNCERTAIN and not self.by_similarity
+        return Observation(key, value, places, certain, self.assertion is Assertion.EARLIER, self.cue, self.by_similarity)
 
 
 @dataclass(slots=True)
@@ -50,4 +51,5 @@ class Observation:
     certain: bool = True
     earlier: bool = False
     cue: Place | None = None
+    by_similarity: bool = False
     impossible: bool = False

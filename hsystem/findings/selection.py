@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hsystem.core.results import Evidence, Finding, Reading
 from hsystem.findings.mentions import Observation, Place
@@ -42,8 +42,9 @@ def _latest(said: Sequence[Observation]) -> Observation:
 
 def _choose(said: Sequence[Observation], concept: Concept) -> Observation:
     if "many" in concept.traits:
-        values = sorted({value for one in said if isinstance(one.value, list) for value in one.value})
-        return Observation(concept.key, values, [place for one in said for place in one.places])
+        sure = [one for one in said if one.certain] or said
+        values = sorted({value for one in sure if isinstance(one.value, list) for value in one.value})
+        return replace(sure[0], value=values, places=[place for one in sure for place in one.places])
     if "constant" in concept.traits:
         return said[0]
     if concept.kind == "Flag" and "fleeting" not in concept.traits:
@@ -65,6 +66,7 @@ def _finding(chosen: Observation, said: Sequence[Observation], concept: Concept,
         cues=_quotes(note, (one.cue for one in agreeing if one.cue)),
         others=[Reading(value=one.value, evidence=_quotes(note, one.places)) for one in others[-_MOST_QUOTES:]],
         contradicted=contradicted,
+        by_similarity=chosen.by_similarity,
     )
 
 

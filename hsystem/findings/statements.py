@@ -14,7 +14,9 @@ _WORST_FIRST = ("coma", "stupor", "somnolent", "alert")
 
 def read_flags(mentions: Sequence[Mention], graph: KnowledgeGraph) -> Iterator[Observation]:
     for mention in mentions:
-        if mention.label not in _READ_ELSEWHERE:
+        # A guess at a word can raise a question, but cannot answer one.
+        reassures = mention.by_similarity and mention.assertion in (Assertion.ABSENT, Assertion.PAST)
+        if mention.label not in _READ_ELSEWHERE and not reassures:
             for concept in mention.concepts:
                 yield from _flags(mention, concept, graph)
 

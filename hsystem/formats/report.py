@@ -1,6 +1,5 @@
 """A result as a terminal report: urgent things first, then questions, then the rest."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from rich.console import Group, RenderableType
@@ -8,14 +7,13 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from hsystem.core.results import ADVISED, Agent, Evidence, PlanItem, Question, Reason, Result
+from hsystem.core.results import ADVISED, Agent, PlanItem, Question, Reason, Result
+from hsystem.formats.lines import Line, quote
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.reasoning.wording import Wording
 
-_LEADING_QUESTIONS = 3
-_LONGEST_QUOTE = 40
-_STYLES = {"recommended": "bold green", "consider": "bold yellow", "avoid": "bold red", "needs_information": "cyan"}
-_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+_LEADING_QUESTIONS, _NAMED_MEASURES, _QUOTES = 3, 4, 2
+_STYLES = {"recommended": "bold green", "consider": "bold yellow", "avoid": "bold red"}
 
 
 class Report:
@@ -24,132 +22,139 @@ class Report:
     def __init__(self, result: Result, graph: KnowledgeGraph, details: bool = False) -> None:
         self._result, self._details = result, details
         self._words = Wording(graph, result.language)
+        self._colon = self._words.phrase("colon")
 
     def __rich__(self) -> RenderableType:
-        plan = self._result.plan
-        decided = [item for item in plan if item.status in (*ADVISED, "avoid")]
+        decided = [item for item in self._result.plan if item.status in _STYLES]
         sections = {
-            "heading_now": self._items([item for item in decided if item.urgent], full=True),
-            "heading_questions": list(self._questions()),
-            "heading_then": self._items([item for item in decided if not item.urgent], self._details) + list(self._rest()),
-            "heading_read": list(self._findings()),
-            "heading_sources": list(self._sources()) if self._details else [],
+            "heading_now": self._items([item for item in decided if item.urgent]),
+            "heading_questions": [*self._questions()],
+            "heading_then": [*self._items([item for item in decided if not item.urgent]), *self._undecided()],
+            "heading_read": [*self._findings()],
+            "heading_sources": [*self._sources()] if self._details else [],
         }
         parts: list[RenderableType] = [*self._headline()]
         for heading, content in sections.items():
             if content:
                 parts += [Text(), Text(self._words.phrase(heading), "bold underline"), *content]
-        hint = "" if self._details or not decided else " " + self._words.phrase("details_hint")
-        return Group(*parts, Text(), Text(self._result.notice + hint, "dim"))
+        hint = [Line((self._words.phrase("details_hint"), "dim"))] if decided and not self._details else []
+        return Group(*parts, Text(), *hint, Line((self._result.notice, "dim")))
 
-    def _headline(self) -> Iterator[Text]:
+    def _headline(self) -> Iterator[Line]:
         result, words = self._result, self._words
-        code = f"  {result.diagnosis.icd10}" if result.diagnosis.icd10 else ""
-        yield Text.assemble((result.diagnosis.text, "bold"), (code, "dim"))
+        yield Line((result.diagnosis.text, "bold"), (f"  {result.diagnosis.icd10 or ''}", "dim"))
         vitals = [self._finding(key) for key in ("age", "gcs", "sbp") if key in result.findings]
         for name, score in result.scores.items():
             figures = "-".join(dict.fromkeys(f"{bound:g}" for bound in (score.low, score.high)))
             vitals.append(f"{words.graph.scores[name].label[result.language]} {figures}")
         if vitals:
-            yield Text(" · ".join(vitals))
+            yield Line(" · ".join(vitals))
         if result.alerts:
-            yield Text("! " + " · ".join(alert.text for alert in result.alerts), "bold red")
+            yield Line(("! " + " · ".join(alert.text for alert in result.alerts), "bold red"))
         for key, finding in result.findings.items():
             if finding.contradicted:
-                readings = dict.fromkeys(f"{words.value(key, one.value)} {_quote(one.evidence)}" for one in (finding, *finding.others))
-                yield Text("! " + words.phrase("contradiction", finding=words.label(key), values=" / ".join(readings)), "yellow")
+                said = dict.fromkeys(f"{words.value(key, one.value)} {quote(one.evidence)}" for one in (finding, *finding.others))
+                yield Line(("! " + words.phrase("contradiction", finding=words.label(key), values=" / ".join(said)), "yellow"))
 
-    def _items(self, items: Sequence[PlanItem], full: bool) -> list[RenderableType]:
-        table = Table.grid(padding=(0, 1))
-        table.add_column(no_wrap=True)
-        table.add_column(overflow="fold")
-        for item in items:
-            advice = self._words.listed(item.advice if full or item.status == "avoid" else item.advice[:2], "semicolon")
-            lines = [Text.assemble((item.label, "bold"), self._done(item.done), self._words.phrase("colon"), advice)]
-            lines[0].append(" " + self._grounds(item), "dim")
+    def _items(self, items: Sequence[PlanItem]) -> list[RenderableType]:
+        table = Table.grid(padding=(0, 1), expand=True)
+        table.add_column(width=max(Text(self._words.phrase(status)).cell_len for status in _STYLES))
+        table.add_column(ratio=1)
+        for item in sorted(items, key=lambda item: not item.urgent and list(_STYLES).index(item.status)):
+            advice = self._words.listed(item.advice, "semicolon") if item.urgent or self._details else _gist(item, self._words)
+            lines = [Line((item.label, "bold"), self._done(item.done), self._colon, advice, (self._grounds(item), "dim"))]
             if item.checks:
-                lines.append(Text(self._check(item.checks), "yellow"))
-            lines += [self._agent(agent) for agent in item.agents if self._details or _is_usable(agent)]
+                lines.append(Line((self._check(item.checks), "yellow")))
+            lines += self._agents(item.agents)
             lines += [self._reason(reason) for reason in item.reasons if self._details]
-            table.add_row(Text(self._words.phrase(item.status), _STYLES[item.status]), Text("\n").join(lines))
+            table.add_row(Text(self._words.phrase(item.status), _STYLES[item.status]), Group(*lines))
         return [table] if items else []
 
     def _grounds(self, item: PlanItem) -> str:
         """The note's words and the guideline behind an item."""
-        decisive = [reason for reason in item.reasons if reason.condition is None] or item.reasons
-        keys = dict.fromkeys(key for reason in decisive if reason.weight or reason.veto for key in reason.findings)
-        quotes = dict.fromkeys(self._shown(key) for key in list(keys)[: None if self._details else 3])
-        strongest = max(decisive, key=lambda reason: reason.weight)
-        return f"[{' '.join([*quotes, self._cite(strongest)])}]"
+        decisive = [r for r in item.reasons if r.condition is None and (r.weight > 0 or r.veto)] or item.reasons
+        keys = dict.fromkeys(key for reason in decisive for key in reason.findings if key != "ich")
+        quotes = list(dict.fromkeys(map(self._shown, keys)))[: None if self._details else _QUOTES]
+        return f" [{' '.join([*quotes, self._cite(max(decisive, key=lambda reason: reason.weight))])}]"
 
     def _shown(self, key: str) -> str:
         finding = self._result.findings[key]
-        return _quote(finding.evidence) if finding.evidence and finding.value is not False else f"({self._finding(key)})"
+        return quote(finding.evidence) if finding.evidence and finding.value is not False else f"({self._finding(key)})"
 
     def _cite(self, reason: Reason) -> str:
-        source = reason.source
-        marks = [self._words.phrase("borrowed")] * source.borrowed + [self._words.phrase("unverified")] * (not source.verified)
+        source, words = reason.source, self._words
+        marks = [words.phrase("borrowed")] * source.borrowed + [words.phrase("unverified")] * (not source.verified)
         grade = "" if source.grade in ("text", "none") else f" {source.grade}"
-        return self._words.listed([source.name + grade, *marks], "pause") + "†" * bool(reason.conventions)
+        return words.listed([source.name + grade, *marks], "pause") + "†" * bool(reason.conventions)
 
-    def _agent(self, agent: Agent) -> Text:
+    def _agents(self, agents: Sequence[Agent]) -> Iterator[Line]:
+        """In short, a long list gives the dose of its first choice only, and names the others."""
         words = self._words
-        if agent.status == "avoid":
-            why = words.phrase("allergy") if agent.allergy else agent.reasons[0].text
-            return Text(f"✗ {agent.label}{words.phrase('colon')}{why}", "red")
-        notes = [reason.text for reason in agent.reasons if not reason.weight and reason.text not in (agent.dose or "")]
-        how = words.listed([agent.dose or agent.reasons[0].text, *notes], "semicolon")
-        line = Text.assemble("· ", (agent.label, "cyan"), self._done(agent.done), words.phrase("colon"), how)
-        return line.append(f" ({self._check(agent.checks)})", "dim") if agent.checks else line
+        allowed = [agent for agent in agents if agent.status != "avoid"]
+        if not self._details:
+            allowed = [agent for agent in allowed if all(reason.source.verified for reason in agent.reasons)]
+        spelled = allowed if self._details or len(allowed) <= 2 or allowed[0].checks == [] else allowed[:1]
+        for agent in spelled:
+            notes = [reason.text for reason in agent.reasons if not reason.weight and reason.text not in (agent.dose or "")]
+            how = words.listed([agent.dose or agent.reasons[0].text, *notes], "semicolon")
+            cited = [self._cite(reason) for reason in agent.reasons] if self._details else []
+            aside = words.listed([self._check(agent.checks)] * bool(agent.checks) + list(dict.fromkeys(cited)), "semicolon")
+            yield Line("· ", (agent.label, "cyan"), self._done(agent.done), self._colon, how, (f" [{aside}]" * bool(aside), "dim"))
+        if others := [agent.label for agent in allowed[len(spelled) :]]:
+            yield Line(("· " + words.phrase("alternatives", what=words.listed(others)), "dim"))
+        excluded: dict[str, list[str]] = {}
+        for agent in (agent for agent in agents if agent.status == "avoid"):
+            found = dict.fromkeys(self._finding(key) for reason in agent.reasons for key in reason.findings)
+            excluded.setdefault(words.phrase("allergy") if agent.allergy else words.listed([*found]), []).append(agent.label)
+        for why, labels in excluded.items():
+            yield Line((f"✗ {words.phrase('avoid')} {words.listed(labels)}{self._colon}{why}", "red"))
 
-    def _reason(self, reason: Reason) -> Text:
+    def _reason(self, reason: Reason) -> Line:
         weight = "✗" if reason.veto else f"{reason.weight:+g}"
         pending = f" ({reason.condition}?)" if reason.condition else ""
         conventions = "".join(f" † {convention}" for convention in reason.conventions)
-        return Text(f"  {weight} {reason.rule}{pending} [{self._cite(reason)} §{reason.source.section}]{conventions}", "dim")
+        return Line((f"  {weight} {reason.rule}{pending} [{self._cite(reason)} §{reason.source.section}]{conventions}", "dim"))
 
     def _questions(self) -> Iterator[RenderableType]:
         words, questions = self._words, self._result.questions
         leading = questions if self._details else questions[:_LEADING_QUESTIONS]
         for number, question in enumerate(leading, 1):
-            hint = f" {_quote(question.evidence)} --set {question.finding}=…".replace("  ", " ")
-            yield Text.assemble(f"{number}. ", (question.text, "bold"), (hint, "dim"))
+            hint = " ".join(["", *filter(None, [quote(question.evidence)]), f"--set {question.finding}=…"])
+            yield Line(f"{number}. ", (question.text, "bold"), (hint, "dim"))
             yield from (Padding(line, (0, 0, 0, 3)) for line in self._stakes(question))
         if later := [words.label(question.finding) for question in questions[len(leading) :]]:
-            yield Text(words.phrase("also_unknown", what=words.listed(later)), "dim")
+            yield Line(words.phrase("also_unknown", what=words.listed(later)))
 
-    def _stakes(self, question: Question) -> Iterator[Text]:
+    def _stakes(self, question: Question) -> Iterator[Line]:
         """An urgent measure that hangs on this answer alone is spelled out."""
         named = []
-        for item in (item for item in self._result.plan if item.measure in question.settles):
-            waits = item.status == "needs_information"
-            if waits and (self._details or (item.urgent and item.missing == [question.finding])):
-                yield Text.assemble((item.label, "cyan"), " → ", next((line for line in item.advice if line not in {r.text for r in item.reasons}), item.advice[0]))
-            else:
-                named.append(item.label)
+        for item in sorted(self._result.plan, key=lambda item: not item.urgent):
+            if item.measure in question.settles:
+                if item.status == "needs_information" and item.urgent and item.missing == [question.finding]:
+                    yield Line((item.label, "cyan"), " → ", item.advice[0])
+                else:
+                    named.append(item.label)
         if named:
-            yield Text(self._words.phrase("decides", what=self._words.listed(named)), "dim")
+            listed = self._words.listed(named[:_NAMED_MEASURES] + ["…"] * (len(named) > _NAMED_MEASURES))
+            yield Line((self._words.phrase("decides", what=listed), "dim"))
 
-    def _rest(self) -> Iterator[Text]:
+    def _undecided(self) -> Iterator[Line]:
+        """In short, only surgery: the questions name the rest."""
         for status in ("needs_information", "not_indicated"):
-            shown = [item for item in self._result.plan if item.status == status]
-            if status == "not_indicated" and not self._details:
-                shown = [item for item in shown if item.group == "surgery"]
-            if shown:
-                listed = self._words.listed([item.label for item in shown])
-                yield Text.assemble((self._words.phrase(status), "bold"), self._words.phrase("colon"), listed)
+            items = [i for i in self._result.plan if i.status == status and (self._details or i.group == "surgery")]
+            title = (self._words.phrase(status), "bold")
+            if self._details and status == "needs_information":
+                yield from (Line(title, f" {i.label}{self._colon}", self._words.listed(i.advice, "semicolon")) for i in items)
+            elif items:
+                yield Line(title, self._colon, self._words.listed([item.label for item in items]))
 
-    def _findings(self) -> Iterator[Text]:
-        findings, concepts = self._result.findings, self._words.graph.concepts
-        used = {key for item in self._result.plan for reason in item.reasons for key in reason.findings}
-        broader = {key for known, found in findings.items() if found.value is True for key in concepts[known].ancestors}
-        keys = [
-            key
-            for key, found in findings.items()
-            if self._details or not found.certain or (key not in broader and (key in used or found.value is not False))
-        ]
-        if keys:
-            yield Text(" · ".join(map(self._finding, keys)), "dim")
+    def _findings(self) -> Iterator[Line]:
+        """In short, only what the plan rests on and what is in doubt."""
+        findings = self._result.findings
+        holders = [holder for item in self._result.plan for holder in (item, *item.agents)]
+        used = {key for holder in holders for reason in holder.reasons for key in reason.findings}
+        if keys := [key for key, found in findings.items() if self._details or not found.certain or key in used]:
+            yield Line((" · ".join(map(self._finding, keys)), "dim"))
 
     def _finding(self, key: str) -> str:
         finding, words = self._result.findings[key], self._words
@@ -158,13 +163,13 @@ class Report:
             text = label if finding.value else words.phrase("none_of", what=label)
         else:
             text = f"{label} {words.value(key, finding.value)}"
-        marks = [words.phrase("doubted")] * (not finding.certain) + [words.phrase("set_by_user")] * (finding.origin == "user")
-        return text + "".join(f" ({mark})" for mark in marks)
+        marks = {"doubted": not finding.certain, "set_by_user": finding.origin == "user", "similar": finding.by_similarity}
+        return text + "".join(f" ({words.phrase(mark)})" for mark, applies in marks.items() if applies)
 
-    def _sources(self) -> Iterator[Text]:
-        reasons = [r for item in self._result.plan for holder in (item, *item.agents) for r in holder.reasons]
+    def _sources(self) -> Iterator[Line]:
+        reasons = [reason for item in self._result.plan for holder in (item, *item.agents) for reason in holder.reasons]
         for name, source in sorted({reason.source.name: reason.source for reason in reasons}.items()):
-            yield Text(f"{name}: {source.citation}" + (f". doi:{source.doi}" if source.doi else ""), "dim")
+            yield Line((f"{name}: {source.citation}" + (f". doi:{source.doi}" if source.doi else ""), "dim"))
 
     def _check(self, keys: Sequence[str]) -> str:
         return self._words.phrase("check", what=self._words.listed([self._words.label(key) for key in keys]))
@@ -173,19 +178,8 @@ class Report:
         return (f" ✓{self._words.phrase('done')}" if done else "", "green")
 
 
-def _is_usable(agent: Agent) -> bool:
-    """The short report leaves out an agent whose dose cannot be shown."""
-    return all(reason.source.verified for reason in agent.reasons)
-
-
-def _quote(evidence: Sequence[Evidence]) -> str:
-    if not evidence:
-        return ""
-    words = " ".join(one.text for one in evidence[-2:]) if _belong_together(evidence) else evidence[-1].text
-    words = _UNPRINTABLE.sub(" ", words)
-    return f'"{words[:_LONGEST_QUOTE]}{"…" * (len(words) > _LONGEST_QUOTE)}"'
-
-
-def _belong_together(evidence: Sequence[Evidence]) -> bool:
-    """As a test's name and its value do."""
-    return len(evidence) > 1 and evidence[-1].start - evidence[-2].end <= len(" was ")
+def _gist(item: PlanItem, words: Wording) -> str:
+    """An item's advice up to its first weighted line, which leaves in what must come first."""
+    weighted = {reason.text for reason in item.reasons if reason.weight > 0 or reason.veto}
+    end = next((at for at, line in enumerate(item.advice) if line in weighted), len(item.advice) - 1)
+    return words.listed(item.advice[: end + 1] if item.status in ADVISED else item.advice, "semicolon")

@@ -33,7 +33,7 @@ class Linker:
         return self._lexicons.get(label) or Lexicon(())
 
     def link(self, label: str, folded: str) -> tuple[Concept, ...]:
-        """Every concept that the words name, or else the one that the label itself stands for."""
+        """Every concept that the words name."""
         tokens = tokenise(folded)
         matches = list(self.lexicon(label).find(tokens))
         # "Urine glucose" and "mean platelet volume" hold a test's name, yet are other tests.
@@ -46,7 +46,11 @@ class Linker:
         )
         if not named:
             named = dict.fromkeys(concept for stem, concept in self._compounding.get(label, ()) if stem in folded)
-        return tuple(named) or ((self._defaults[label],) if label in self._defaults else ())
+        return tuple(named)
+
+    def default(self, label: str) -> tuple[Concept, ...]:
+        """What a label such as DEFICIT stands for when its words name nothing more exact."""
+        return (self._defaults[label],) if label in self._defaults else ()
 
     def sole_concept(self, label: str) -> Concept | None:
         """The concept that a label such as SEIZURE is for, however its mention is worded."""

@@ -29,6 +29,7 @@ class Rule:
     urgent: bool
     first: bool
     only_if_advised: bool
+    quiet: bool
     text: Texts
     convention: Texts
     source: Source
@@ -104,6 +105,7 @@ def _rule(node: Node, conditions: ConditionCompiler, profile: str) -> Rule:
         urgent=node.flag("urgent"),
         first=node.flag("first"),
         only_if_advised=node.flag("onlyIfAdvised"),
+        quiet=node.flag("quiet"),
         text=node.texts("text", required=False) or statement.texts("text"),
         convention=node.texts("convention", required=False),
         source=_source(statement, profile),

@@ -32,10 +32,10 @@ def read_note(file: BinaryIO, name: str) -> str:
 
 
 def open_text(path: Path) -> TextIO:
-    """A file of any size, in the encoding of its first lines. What does not decode becomes U+FFFD."""
+    """A file of any size, in the encoding of its first lines. What does not decode makes `Note` refuse that note."""
     with path.open("rb") as file:
         sample = file.read(_SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES:  # Stop between two characters: at a line's end, on an even byte.
         sample = sample[: (sample.rfind(b"\n") + 1) // 2 * 2]
     match = _detect(sample, str(path))
-    return path.open(encoding="utf_8_sig" if match.encoding == "utf_8" else match.encoding, errors="replace")
+    return path.open(encoding="utf_8_sig" if match.encoding == "utf_8" else match.encoding, errors="surrogateescape")

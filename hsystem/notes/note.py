@@ -27,7 +27,7 @@ class Note:
         if len(text) >= NOTE_CHARACTERS:
             raise InputError(f"the note has {len(text):,} characters; it must be under {NOTE_CHARACTERS:,}")
         if _NOT_TEXT.search(text):
-            raise InputError("the note holds binary data: give plain text")
+            raise InputError("the note holds binary data, or text in another encoding: give plain text, in UTF-8")
         self.text = text
         self.folded = fold(text)
         if not self.folded.strip():

@@ -65,6 +65,6 @@ class Case:
         for part in grounds(condition, self.known):
             if isinstance(part, Between | Is):
                 keys += self._stand_ins.get(part.key, (part.key,))
-            if convention := self.graph.conventions.get(id(part)):
+            if (convention := self.graph.conventions.get(id(part))) and part.reduce(self.known) is not False:
                 conventions.append(convention[language])
         return [key for key in dict.fromkeys(keys) if key in self.findings.found], list(dict.fromkeys(conventions))

@@ -22,9 +22,7 @@ class ItemWriter:
         reasons = [self._reason(rule, outcome) for rule, outcome in weighing.shown]
         agents = [self._agent(key, measure, status) for key in measure.agents] if status in _STRONGEST_FIRST[:3] else []
         present = sorted(filter(None, agents), key=lambda agent: _STRONGEST_FIRST.index(agent.status))
-        # Advice that holds whichever way an unknown falls can consist of conditional rules alone.
-        firm = [(rule, outcome) for rule, outcome in weighing.shown if outcome is True]
-        decisive = firm if status != "needs_information" and (status not in ADVISED or _carry(firm)) else weighing.shown
+        decisive = _decisive(weighing)
         return PlanItem(
             measure=measure.key,
             label=measure.label[self.wording.language],
@@ -108,8 +106,16 @@ class ItemWriter:
         return any(self.case.known.values.get(key) is True for key in measure.done_by)
 
 
-def _carry(rules: list[tuple[Rule, Reduced]]) -> bool:
-    return any(rule.weight > 0 for rule, _ in rules)
+def _decisive(weighing: Weighing) -> list[tuple[Rule, Reduced]]:
+    """The rules whose words make the advice."""
+    firm = [(rule, outcome) for rule, outcome in weighing.shown if outcome is True]
+    pending = [(rule, outcome) for rule, outcome in weighing.shown if outcome is not True and rule.weight > 0]
+    if weighing.status == "needs_information":
+        return pending
+    carrying = [rule for rule, _ in firm if rule.weight > 0]
+    if weighing.status in ADVISED and not carrying:  # Advised whichever way an unknown falls.
+        return firm + pending
+    return [(rule, outcome) for rule, outcome in firm if not rule.quiet or all(other.quiet for other in carrying)]
 
 
 def _shows_dose(rule: Rule) -> bool:

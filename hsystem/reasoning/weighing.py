@@ -36,7 +36,7 @@ def weigh(rules: Iterable[Rule], measure: Measure, case: Case) -> Weighing:
     shown.sort(key=lambda entry: (not entry[0].first, -entry[0].weight))
     if status == "not_indicated":
         return Weighing(status, False, low, high, shown, [], [])
-    shown += sorted(((rule, left) for rule, left in pending if rule.weight), key=lambda entry: -entry[0].weight)
+    shown += [(rule, left) for rule, left in pending if rule.weight]
     missing = case.to_ask(atom.key for outcome, _ in undecided for atom in atoms(outcome))
     checks = case.to_ask(atom.key for rule, outcome in pending if rule.veto for atom in atoms(outcome))
     return Weighing(status, least != most, low, high, shown, missing, checks)

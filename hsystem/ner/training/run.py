@@ -11,6 +11,7 @@ import torch
 
 from hsystem.core.errors import InputError, ModelError
 from hsystem.core.resources import MODEL
+from hsystem.kg.vectors import VECTORS
 from hsystem.ner.card import CARD, FULL_HEAD, MODEL_FILES, ModelCard, Stage
 from hsystem.ner.evaluation import Evaluation, evaluate, labels_of
 from hsystem.ner.tagger import Tagger
@@ -92,7 +93,7 @@ def prepare(lessons: Lessons, recipe: Recipe) -> tuple[Model, Fitting]:
 def train(lessons: Lessons, recipe: Recipe, folder: Path, report: Callable[[Step], None]) -> tuple[Outcome, Path]:
     """Returns where the model is: in `folder`, unless it got worse and would have replaced another."""
     folder = folder.resolve()
-    if folder.exists() and not (folder.is_dir() and {path.name for path in folder.iterdir()} <= set(MODEL_FILES)):
+    if folder.exists() and not (folder.is_dir() and {path.name for path in folder.iterdir()} <= {*MODEL_FILES, VECTORS}):
         raise ModelError(f"{folder} holds other things than a model: name a new folder")
     old, unchecked = Tagger(Path(recipe.start)) if recipe.continues else None, lessons.check is lessons.new
     data = _digest([(note.text, note.spans) for note in lessons.new])
@@ -105,6 +106,9 @@ def train(lessons: Lessons, recipe: Recipe, folder: Path, report: Callable[[Step
     facts = {"notes": len(lessons.new), "epochs": len(fitting.scores), "seed": recipe.seed}
     card = model.card.model_copy(update={"data_sha256": data, "training": facts})
     write_model(work / "model", replace(model, card=card))
+    # Vectors that the user trained for this folder outlive its tagger.
+    source = next(place for place in (folder, Path(recipe.start), MODEL) if (place / VECTORS).is_file())
+    shutil.copyfile(source / VECTORS, work / "model" / VECTORS)
 
     new = Tagger(work / "model")
     after = evaluate(new.tag, lessons.check)

@@ -1,0 +1,41 @@
+"""Lines of a terminal report."""
+
+import re
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.text import Text
+
+from hsystem.core.results import Evidence
+
+_LONGEST_QUOTE = 40
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+_UNBROKEN = re.compile(r"(?:[\u3400-\u9fff]|[^\s\u3400-\u9fff]+)[，。；、：）]* *| +")
+
+
+class Line:
+    """Wraps between Chinese characters as well as at spaces, and never inside a dose."""
+
+    def __init__(self, *parts: str | tuple[str, str]) -> None:
+        self._text = Text.assemble(*parts)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        breaks, width = [], 0
+        for piece in _UNBROKEN.finditer(self._text.plain):
+            if width and width + cell_len(piece[0].rstrip()) > options.max_width:
+                breaks.append(piece.start())
+                width = 0
+            width += cell_len(piece[0])
+        for line in self._text.divide(breaks):
+            line.rstrip()
+            yield line
+
+
+def quote(evidence: Sequence[Evidence]) -> str:
+    """The latest words behind a finding, safe to print. A test's name stays with its value."""
+    if not evidence:
+        return ""
+    together = len(evidence) > 1 and evidence[-1].start - evidence[-2].end <= len(" was ")
+    words = _UNPRINTABLE.sub(" ", " ".join(one.text for one in evidence[-2 if together else -1 :]))
+    return f'"{words[:_LONGEST_QUOTE]}{"…" * (len(words) > _LONGEST_QUOTE)}"'
