@@ -1,6 +1,6 @@
 """The one Python API: a note in, a result out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import get_args
@@ -13,6 +13,7 @@ from hsystem.findings.corrections import correct, parse_corrections
 from hsystem.findings.extraction import Extractor
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.similarity import Similarity
+from hsystem.kg.sources import load_graph
 from hsystem.kg.vectors import VECTORS, Vectors
 from hsystem.ner.tagger import Tagger
 from hsystem.notes.note import Note
@@ -22,9 +23,17 @@ from hsystem.reasoning.reasoner import reason
 class Advisor:
     """Loads the graph and the tagger once. Safe to share between threads."""
 
-    def __init__(self, guideline: str = "aha", model: str | Path | None = None) -> None:
+    def __init__(
+        self,
+        guideline: str = "aha",
+        model: str | Path | None = None,
+        ontology: Sequence[str | Path] = (),
+        endpoint: str | None = None,
+    ) -> None:
+        """`ontology` are Turtle overlays. With `endpoint`, the graph comes from that SPARQL store."""
         folder = Path(model or MODEL)
-        self.graph = KnowledgeGraph(guideline)
+        overlays = [ontology] if isinstance(ontology, str | Path) else ontology
+        self.graph = KnowledgeGraph(guideline, load_graph([Path(path) for path in overlays], endpoint))
         self.tagger = Tagger(folder)
         self.extractor = Extractor(self.graph, Similarity(self.graph.concepts.values(), Vectors.read(folder / VECTORS)))
 

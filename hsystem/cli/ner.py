@@ -51,7 +51,8 @@ def train(
     data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
     start: Annotated[
-        str | None, typer.Option("--from", help="A model folder, or a BERT by name or folder; by default the shipped model.")
+        str | None,
+        typer.Option("--from", help="A model folder, or a BERT by name or folder; by default the shipped model."),
     ] = None,
     dev: Dev = None,
     layers: Layers = None,
@@ -96,7 +97,9 @@ def evaluate(
 @app.command()
 def compare(
     data: Data,
-    start: Annotated[str | None, typer.Option("--from", help="A BERT; by default the shipped model's, cut alike.")] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", help="A BERT; by default the shipped model's, cut alike.")
+    ] = None,
     dev: Dev = None,
     layers: Layers = None,
     feed_forward: FeedForward = None,
@@ -117,8 +120,12 @@ def compare(
 
 @app.command()
 def vectors(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A model folder; a new one gets the shipped tagger.")],
-    notes: Annotated[list[Path] | None, typer.Argument(help="Your notes: text files, or JSON Lines with a text field.")] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="A model folder; a new one gets the shipped tagger.")
+    ],
+    notes: Annotated[
+        list[Path] | None, typer.Argument(help="Your notes: text files, or JSON Lines with a text field.")
+    ] = None,
     seed: int = 0,
 ) -> None:
     """Train the Word2vec vectors on the project's annotations, the graph and your own notes."""
@@ -166,4 +173,6 @@ def _read(paths: list[Path], skip_bad: bool) -> list[AnnotatedNote]:
 def _lessons(data: list[Path], dev: Path | None, skip_bad: bool) -> "Lessons":
     from hsystem.ner.training.lessons import Lessons
 
-    return Lessons.split(_read(data, skip_bad), _read([dev] if dev else [], skip_bad), KnowledgeGraph().names_by_label())
+    return Lessons.split(
+        _read(data, skip_bad), _read([dev] if dev else [], skip_bad), KnowledgeGraph().names_by_label()
+    )

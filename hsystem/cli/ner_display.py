@@ -65,7 +65,10 @@ def print_outcome(outcome: "Outcome", folder: Path) -> None:
     own = "F1 on your training notes" if outcome.judged_on_training_notes else "F1 on your held-out notes"
     for title, pair in (("F1 on the project's held-out notes", outcome.project), (own, outcome.new)):
         if pair:
-            before, table = dict(_rows(pair[0])) if pair[0] else {}, _table(title, "label", "mentions", "before", "after")
+            before, table = (
+                dict(_rows(pair[0])) if pair[0] else {},
+                _table(title, "label", "mentions", "before", "after"),
+            )
             for label, after in _rows(pair[1]):
                 earlier = _percent(before[label].f1) if label in before else ["-"]
                 table.add_row(label, str(after.marked), *earlier, *_percent(after.f1))

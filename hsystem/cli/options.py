@@ -22,12 +22,19 @@ class Lang(StrEnum):
 
 NoteArgument = Annotated[Path, typer.Argument(metavar="NOTE", help="A text file, or - for standard input.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-LangOption = Annotated[Lang | None, typer.Option(case_sensitive=False, help="The plan's language; by default the note's.")]
+LangOption = Annotated[
+    Lang | None, typer.Option(case_sensitive=False, help="The plan's language; by default the note's.")
+]
 GuidelineOption = Annotated[str, typer.Option(help="The guideline profile.")]
 SetOption = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Give or correct a finding, as gcs=7. Repeatable.")
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Give or correct a finding, as gcs=7. Repeatable."),
 ]
 ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder from `ner train`.")]
+OntologyOption = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="Turtle to lay over the shipped graph. Repeatable.")
+]
+EndpointOption = Annotated[str | None, typer.Option(metavar="URL", help="A SPARQL store that holds the graph.")]
 
 
 def note_text(path: Path) -> str:

@@ -9,11 +9,13 @@ import typer
 from hsystem.advisor import Advisor
 from hsystem.batch.jsonl import plan_file
 from hsystem.cli.options import (
+    EndpointOption,
     GuidelineOption,
     JsonOption,
     LangOption,
     ModelOption,
     NoteArgument,
+    OntologyOption,
     SetOption,
     note_text,
     print_json,
@@ -30,10 +32,12 @@ def plan(
     guideline: GuidelineOption = "aha",
     set_: SetOption = None,
     model: ModelOption = None,
+    ontology: OntologyOption = None,
+    endpoint: EndpointOption = None,
 ) -> None:
     """Print the plan for one note."""
     text, findings = note_text(note), settings(set_)
-    advisor = Advisor(guideline, model)
+    advisor = Advisor(guideline, model, ontology or (), endpoint)
     result = advisor.plan(text, lang=lang.value if lang else None, findings=findings)
     if json:
         print_json(result.model_dump_json(indent=1))
@@ -53,10 +57,14 @@ def batch(
     guideline: GuidelineOption = "aha",
     set_: SetOption = None,
     model: ModelOption = None,
+    ontology: OntologyOption = None,
+    endpoint: EndpointOption = None,
 ) -> None:
     """Plan every note of a file. Exits with 1 if some rows failed."""
-    advisor = Advisor(guideline, model)
+    advisor = Advisor(guideline, model, ontology or (), endpoint)
     findings = parse_corrections(settings(set_), advisor.graph)
-    tally = plan_file(source, output, partial(advisor.plan, lang=lang.value if lang else None, findings=findings), overwrite)
+    tally = plan_file(
+        source, output, partial(advisor.plan, lang=lang.value if lang else None, findings=findings), overwrite
+    )
     typer.echo(f"{tally['planned']} planned, {tally['failed']} failed: {output}", err=True)
     raise typer.Exit(1 if tally["failed"] else 0)

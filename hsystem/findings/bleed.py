@@ -26,9 +26,13 @@ class _Bleed:
     details: list[Mention] = field(default_factory=list)
 
     @property
+    def sites(self) -> set[str]:
+        return {c.key for d in self.details if d.label == "SITE" and not d.by_similarity for c in d.concepts}
+
+    @property
     def is_parenchymal(self) -> bool:
         """A bare "haematoma" could lie anywhere."""
-        return self.mention.names("parenchymal_bleed") or any(d.label == "SITE" and d.concepts and not d.by_similarity for d in self.details)
+        return self.mention.names("parenchymal_bleed") or bool(self.sites)
 
 
 def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
@@ -42,25 +46,31 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
     ventricular = [m for m in mentions if m.label == "IVH" and m.is_current and not elsewhere]
 
     present = [bleed for bleed in credible if bleed.mention.is_current]
+    old = {b.mention.sentence: b for b in reversed(bleeds) if b.mention.assertion is Assertion.PAST}
     scanned = {scan.sentence for scan in scans}
     denials = [
         mention
         for mention in mentions
         if scans
         and mention.sentence >= scans[0].sentence
-        and (_denies_a_bleed(mention) or (mention.sentence in scanned and mention.is_current and mention.names("normal_scan")))
+        and (
+            _denies_a_bleed(mention)
+            or (mention.sentence in scanned and mention.is_current and mention.names("normal_scan"))
+        )
     ]
-    details = [detail for bleed in present for detail in bleed.details] + (loose if present else [])
+    details = [detail for bleed in present for detail in bleed.details]
+    attached = {detail.label for detail in details}
+    details = sorted(details + [detail for detail in loose if detail.label not in attached], key=lambda m: m.start)
     # A diagnosis with nothing from a scan behind it is a suspicion.
     imaged = bool(scans) or any(detail.label != "SIDE" for detail in details)
     if present and (imaged or not denials):
-        yield from (bleed.mention.observe("ich", True, certain=imaged) for bleed in present)
-        yield from _location(present, loose, quantities)
-        yield from _size(sorted(details, key=lambda detail: detail.start), scans, quantities)
+        yield from (b.mention.observe("ich", True, certain=imaged and not _retells(b, old)) for b in present)
+        yield from _location(details, quantities)
+        yield from _size(details, scans, quantities)
     elif ventricular:
         yield ventricular[0].observe("ich", True, certain=bool(scans))
         if any(detail.label == "SITE" for detail in loose):
-            yield from _location([], loose, quantities)
+            yield from _location(loose, quantities)
             yield from _size(loose, scans, quantities)
         elif not any(m.names("ivh_extension") for m in ventricular) or denials:
             yield ventricular[0].observe("site", ["ventricle"])
@@ -70,6 +80,14 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
             yield from (mention.observe("ich", False) for mention in denials)
         else:
             yield from (mention.observe("ich", True) for mention in doubts)
+
+
+def _retells(bleed: _Bleed, old: dict[int, _Bleed]) -> bool:
+    """An old bleed's report is often pasted in after it, in the same sentence and in the present tense."""
+    earlier = old.get(bleed.mention.sentence)
+    if not earlier or earlier.mention.start > bleed.mention.start or "new" in bleed.mention.cue_names:
+        return False
+    return bool(earlier.sites & bleed.sites)
 
 
 def _denies_a_bleed(mention: Mention) -> bool:
@@ -102,13 +120,14 @@ def _attach_details(mentions: Sequence[Mention]) -> tuple[list[_Bleed], list[Men
 def _remoteness(detail: Mention, lesion: Mention) -> tuple[bool, bool, int]:
     """Outside its own clause, a detail belongs to a bleed that the note affirms."""
     apart = lesion.clause != detail.clause
-    unlikely = apart and not (lesion.label == "BLEED" and lesion.assertion is not Assertion.ABSENT and lesion.start < detail.start)
+    unlikely = apart and not (
+        lesion.label == "BLEED" and lesion.assertion is not Assertion.ABSENT and lesion.start < detail.start
+    )
     gap = lesion.start - detail.end if lesion.start > detail.start else 2 * (detail.start - lesion.end)
     return apart, unlikely, gap
 
 
-def _location(bleeds: Sequence[_Bleed], loose: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
-    details = sorted([*loose, *(detail for bleed in bleeds for detail in bleed.details)], key=lambda m: m.start)
+def _location(details: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
     details = [detail for detail in details if detail.assertion is not Assertion.ABSENT]
     if sites := [detail for detail in details if detail.label == "SITE" and detail.concepts]:
         names = sorted({concept.key for site in sites for concept in site.concepts})
@@ -120,7 +139,9 @@ def _location(bleeds: Sequence[_Bleed], loose: Sequence[Mention], quantities: Qu
         for concept in quantities.graph.linker.link("SIDE", detail.words) if detail.label in ("SIDE", "SITE") else ():
             sides[detail.sentence][concept.key] = detail
     for named in sides.values():
-        yield Observation("side", next(iter(named)) if len(named) == 1 else "bilateral", [m.place for m in named.values()])
+        yield Observation(
+            "side", next(iter(named)) if len(named) == 1 else "bilateral", [m.place for m in named.values()]
+        )
 
 
 def _size(details: Sequence[Mention], scans: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:

@@ -20,10 +20,11 @@ from hsystem.notes.sections import Sections
 _SURE = 0.9
 _MAY_REACH, _REACHES, _TOUCHES = range(3)
 _FARTHEST = 200  # Characters. It also keeps a note with no punctuation linear in time.
+_LONGEST_ITEM = 4  # Words, or pairs of characters.
 _PRECEDENCE = ("unrelated", "family", "allergy", "planned", "polarity", "past", "earlier", "given")
 _ADJACENT = re.compile(r'[ :"=(\-]{0,6}')
 _ENDS_ITEM = re.compile(r" {0,3}(?:$|[\n.,;。、)/|\"]|  |[a-z ]{1,25}:|(?<= )[\u3400-\u9fff])")
-_OPENS_ITEM = re.compile(r'[,、] {0,3}(?:"|or |nor |及|或)? {0,3}\Z')
+_OPENS_ITEM = re.compile(r'(?:[,、] {0,3}"?|\bn?or |[及或]) {0,3}\Z')
 _WORD = re.compile(r"[a-z]+|[\u3400-\u9fff]{1,2}")
 _CLOSES_ITEM = re.compile(r'"? {0,3}(?:$|[\n.,;。、等及或/]|or |nor |病?史)')
 # These can hold their own denial: 中线无移位, "the ventricles are free of blood".
@@ -62,7 +63,7 @@ class Context:
         return [mention for mention in self._mentions if self._is_anchored(mention) and self._qualify(mention)]
 
     def _is_anchored(self, mention: Mention) -> bool:
-        """"Brisk" is a light reflex only near a word for the pupils."""
+        """ "Brisk" is a light reflex only near a word for the pupils."""
         if (anchors := self._anchors.get(mention.label)) is None:
             return True
         return bisect_left(anchors, mention.start - _FARTHEST) < bisect_left(anchors, mention.end + _FARTHEST // 4)
@@ -76,8 +77,9 @@ class Context:
             if claim.cue.effect == "unrelated":
                 return False
             mention.assertion, mention.cue = Assertion(claim.cue.effect), claim.place
-        elif mention.guess and mention.guess_confidence >= _SURE:
-            mention.assertion = _unprompted(mention.guess, mention)
+        elif mention.guess and mention.guess_confidence >= _SURE and "affirmed" not in mention.cue_names:
+            supposed = mention.guess is Assertion.ABSENT and "intended" in mention.cue_names  # "Call if any bleeding."
+            mention.assertion = _unprompted(Assertion.PLANNED if supposed else mention.guess, mention)
         return True
 
     def _claims(self, mention: Mention, forward: bool) -> Iterator[_Claim]:
@@ -89,14 +91,16 @@ class Context:
             first = bisect_left(self._cue_starts, mention.end - 1)
             nearby = self._cues[first : bisect_left(self._cue_starts, mention.end + _FARTHEST)]
         ended: set[str] = set()
+        stopped_at = None
         for start, end, cue in nearby:
+            if stopped_at not in (None, start):
+                return
             if not mention.start <= start < mention.end and self._note.sentence_at(start) != mention.sentence:
                 return
             if not self._is_free(start, end, cue, mention):
                 continue
             if cue.effect == "stop":
-                if not cue.ends:
-                    return
+                stopped_at = stopped_at if cue.ends else start
                 ended |= cue.ends
             elif cue.effect not in ended and cue.applies_to(mention.label):
                 if cue.direction != ("backward" if forward else "forward"):
@@ -107,7 +111,7 @@ class Context:
     def _is_free(self, start: int, end: int, cue: Cue, mention: Mention) -> bool:
         """A cue inside a mention is part of its name (the 无 of 无尿), unless it denies that very mention."""
         holder = self._mentions[max(bisect_right(self._mention_starts, start) - 1, 0)]
-        if not (holder.start <= start and end <= holder.end):
+        if not (holder.start <= start and end <= holder.end) or holder.label == "SEX":
             return True
         return holder is mention and cue.effect == "absent" and mention.label in _SELF_DENYING
 
@@ -125,8 +129,11 @@ class Context:
             return _TOUCHES if len(_WORD.findall(gap)) <= 1 else _REACHES
         if cue.reach in ("next", "clause"):
             return None
-        listed = cue.reach == "list" and _OPENS_ITEM.search(gap) and _CLOSES_ITEM.match(folded, mention.end)
-        return _REACHES if listed else _MAY_REACH
+        if cue.reach == "sentence":
+            return _REACHES if abs(self._note.clause_at(start) - mention.clause) == 1 else _MAY_REACH
+        listed = _OPENS_ITEM.search(gap) and _CLOSES_ITEM.match(folded, mention.end)
+        bare = all(len(_WORD.findall(item)) <= _LONGEST_ITEM for item in re.split("[,、]", gap))
+        return _REACHES if listed and bare else _MAY_REACH
 
     def _section(self, mention: Mention) -> Iterator[_Claim]:
         section = self._sections.at(mention.start)
@@ -153,5 +160,6 @@ def _stands(claim: _Claim, mention: Mention) -> bool:
 def _unprompted(guess: Assertion, mention: Mention) -> Assertion:
     """With no cue to show for it, the tagger may cast doubt on a dangerous finding but not dismiss it."""
     dangerous = any("backUp" in concept.traits for concept in mention.concepts)
+    dangerous |= mention.label == "DRUG" and guess is Assertion.ABSENT  # It may deny all medicines at once.
     dismissed = guess not in (Assertion.PRESENT, Assertion.EARLIER, Assertion.GIVEN)
     return Assertion.UNCERTAIN if dangerous and dismissed else guess

@@ -10,7 +10,9 @@ from hsystem.findings.selection import Findings
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
 
-_TRUTH = dict.fromkeys(("true", "yes", "y", "1", "是", "有"), True) | dict.fromkeys(("false", "no", "n", "0", "否", "无"), False)
+_TRUTH = dict.fromkeys(("true", "yes", "y", "1", "是", "有"), True) | dict.fromkeys(
+    ("false", "no", "n", "0", "否", "无"), False
+)
 
 
 def parse_corrections(given: Mapping[str, object], graph: KnowledgeGraph) -> dict[str, Value]:
@@ -52,7 +54,9 @@ def _parse(concept: Concept, value: object, graph: KnowledgeGraph) -> Value:
     whole = "whole" in concept.traits
     if not (isfinite(number) and concept.allows(number)) or (whole and not number.is_integer()):
         kind = "a whole number " if whole else ""
-        raise InputError(f"{concept.key} must be {kind}from {concept.least:g} to {concept.most:g} {concept.unit_symbol}".strip())
+        raise InputError(
+            f"{concept.key} must be {kind}from {concept.least:g} to {concept.most:g} {concept.unit_symbol}".strip()
+        )
     return int(number) if number.is_integer() else number
 
 
@@ -66,6 +70,8 @@ def correct(findings: Findings, values: Mapping[str, Value], graph: KnowledgeGra
                 del found[other]
     for key, value in values.items():
         broader = graph.concepts[key].ancestors if value is True else ()
-        found |= {other: Finding(value=True, origin="user") for other in broader if graph.concepts[other].kind == "Flag"}
+        found |= {
+            other: Finding(value=True, origin="user") for other in broader if graph.concepts[other].kind == "Flag"
+        }
     found |= {key: Finding(value=value, origin="user") for key, value in values.items()}
     return Findings(found, {key: quotes for key, quotes in findings.impossible.items() if key not in values})

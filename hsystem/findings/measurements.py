@@ -14,7 +14,11 @@ _PAIR = re.compile(r"[ a-z]{0,7}/ ?| (?:over|on) (?:a )?|[比的]")
 _SPLIT_AGE = re.compile(r"([0-9]) ([0-9])\b")
 _DATE = re.compile(r"[0-9]/[0-9]{1,2}/[0-9]")
 _DEGREES_AND_TENTHS = re.compile(r"(?<=[0-9])度(?=[0-9])")
-_GCS_PARTS = {"gcs_eye": "e|eyes?|睁眼|眼睛?", "gcs_verbal": "v|verbal|voice|speech|语言|言语", "gcs_motor": "m|motor|movement|运动"}
+_GCS_PARTS = {
+    "gcs_eye": "e|eyes?|睁眼|眼睛?",
+    "gcs_verbal": "v|verbal|voice|speech|语言|言语",
+    "gcs_motor": "m|motor|movement|运动",
+}
 _GCS_PART = {
     key: re.compile(rf"([0-9]) for (?:{names})|(?<![a-z])(?:{names})(?:[ :=\-]|opening|response|反应){{0,4}}([0-9])分?")
     for key, names in _GCS_PARTS.items()

@@ -40,7 +40,9 @@ class Mention:
     def observe(self, key: str, value: Value, *others: "Mention", certain: bool = True) -> "Observation":
         places = sorted({mention.place for mention in (self, *others)})
         certain = certain and self.assertion is not Assertion.UNCERTAIN and not self.by_similarity
-        return Observation(key, value, places, certain, self.assertion is Assertion.EARLIER, self.cue, self.by_similarity)
+        return Observation(
+            key, value, places, certain, self.assertion is Assertion.EARLIER, self.cue, self.by_similarity
+        )
 
 
 @dataclass(slots=True)

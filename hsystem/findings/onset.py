@@ -45,7 +45,9 @@ def _duration(mention: Mention, quantities: Quantities) -> Observation | None:
         words = pattern.sub(replacement, words)
     text, position, parts = words + quantities.note.folded[mention.end : mention.end + 8], 0, []
     while (amount := AMOUNT.search(text, position)) and amount.start() < len(words):
-        parts += quantities.observe(mention, mention.concepts[0], midpoint(amount), quantities.units(text, amount.end()))
+        parts += quantities.observe(
+            mention, mention.concepts[0], midpoint(amount), quantities.units(text, amount.end())
+        )
         position = amount.end()
     if not parts:
         return None

@@ -39,7 +39,11 @@ def read_pupils(mentions: Sequence[Mention], quantities: Quantities) -> Iterator
 
 
 def _compare(first: Observation, last: Observation) -> Observation | None:
-    if first.key == last.key or first.earlier != last.earlier or last.places[0][0] - first.places[0][1] > _ONE_EXAMINATION:
+    if (
+        first.key == last.key
+        or first.earlier != last.earlier
+        or last.places[0][0] - first.places[0][1] > _ONE_EXAMINATION
+    ):
         return None
     if not (isinstance(first.value, int | float) and isinstance(last.value, int | float)):
         return None

@@ -51,7 +51,9 @@ class Quantities:
             return []
         value = round(number * scales[0].factor + scales[0].offset if scales else number, 4)
         key = concept.recorded_as
-        observation = mention.observe(key, int(value) if value.is_integer() else value, *others, certain=len(scales) < 2)
+        observation = mention.observe(
+            key, int(value) if value.is_integer() else value, *others, certain=len(scales) < 2
+        )
         observation.impossible = not concept.allows(value) or ("whole" in concept.traits and not value.is_integer())
         if not others:
             observation.places = [(self._name_start(mention), mention.end)]

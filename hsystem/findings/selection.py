@@ -49,7 +49,9 @@ def _choose(said: Sequence[Observation], concept: Concept) -> Observation:
         return said[0]
     if concept.kind == "Flag" and "fleeting" not in concept.traits:
         # Denied at first and present later, or present and "no further": what was ever affirmed counts.
-        return max(reversed(said), key=lambda one: (one.certain and one.value is True, one.value is True or one.certain))
+        return max(
+            reversed(said), key=lambda one: (one.certain and one.value is True, one.value is True or one.certain)
+        )
     return _latest(said)
 
 

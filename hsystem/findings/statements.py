@@ -32,7 +32,9 @@ def _flags(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterato
 
     if mention.is_current or assertion is Assertion.UNCERTAIN or (assertion is Assertion.PAST and lasting):
         # An anticoagulant given in hospital may have come before the bleed or after it.
-        unclear = assertion is Assertion.GIVEN and mention.guess is not Assertion.PRESENT and concept.is_a("antithrombotic")
+        unclear = (
+            assertion is Assertion.GIVEN and mention.guess is not Assertion.PRESENT and concept.is_a("antithrombotic")
+        )
         yield from (mention.observe(key, True, certain=not unclear) for key in lineage)
     elif assertion is Assertion.PAST and mention.label == "DRUG":
         # An anticoagulant acts for days after the last dose.
@@ -46,7 +48,9 @@ def _flags(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterato
 
 def _of_the_past(mention: Mention) -> bool:
     """否认外伤史 in the past history says nothing of today."""
-    return "past_history" in mention.cue_names or (mention.guess is Assertion.PAST and "history_after" in mention.cue_names)
+    return "past_history" in mention.cue_names or (
+        mention.guess is Assertion.PAST and "history_after" in mention.cue_names
+    )
 
 
 def read_sex(mentions: Sequence[Mention]) -> Iterator[Observation]:

@@ -53,16 +53,26 @@ class Report:
             yield Line(("! " + " · ".join(alert.text for alert in result.alerts), "bold red"))
         for key, finding in result.findings.items():
             if finding.contradicted:
-                said = dict.fromkeys(f"{words.value(key, one.value)} {quote(one.evidence)}" for one in (finding, *finding.others))
-                yield Line(("! " + words.phrase("contradiction", finding=words.label(key), values=" / ".join(said)), "yellow"))
+                said = dict.fromkeys(
+                    f"{words.value(key, one.value)} {quote(one.evidence)}" for one in (finding, *finding.others)
+                )
+                yield Line(
+                    ("! " + words.phrase("contradiction", finding=words.label(key), values=" / ".join(said)), "yellow")
+                )
 
     def _items(self, items: Sequence[PlanItem]) -> list[RenderableType]:
         table = Table.grid(padding=(0, 1), expand=True)
         table.add_column(width=max(Text(self._words.phrase(status)).cell_len for status in _STYLES))
         table.add_column(ratio=1)
         for item in sorted(items, key=lambda item: not item.urgent and list(_STYLES).index(item.status)):
-            advice = self._words.listed(item.advice, "semicolon") if item.urgent or self._details else _gist(item, self._words)
-            lines = [Line((item.label, "bold"), self._done(item.done), self._colon, advice, (self._grounds(item), "dim"))]
+            advice = (
+                self._words.listed(item.advice, "semicolon")
+                if item.urgent or self._details
+                else _gist(item, self._words)
+            )
+            lines = [
+                Line((item.label, "bold"), self._done(item.done), self._colon, advice, (self._grounds(item), "dim"))
+            ]
             if item.checks:
                 lines.append(Line((self._check(item.checks), "yellow")))
             lines += self._agents(item.agents)
@@ -95,17 +105,30 @@ class Report:
             allowed = [agent for agent in allowed if all(reason.source.verified for reason in agent.reasons)]
         spelled = allowed if self._details or len(allowed) <= 2 or allowed[0].checks == [] else allowed[:1]
         for agent in spelled:
-            notes = [reason.text for reason in agent.reasons if not reason.weight and reason.text not in (agent.dose or "")]
+            notes = [
+                reason.text for reason in agent.reasons if not reason.weight and reason.text not in (agent.dose or "")
+            ]
             how = words.listed([agent.dose or agent.reasons[0].text, *notes], "semicolon")
             cited = [self._cite(reason) for reason in agent.reasons] if self._details else []
-            aside = words.listed([self._check(agent.checks)] * bool(agent.checks) + list(dict.fromkeys(cited)), "semicolon")
-            yield Line("· ", (agent.label, "cyan"), self._done(agent.done), self._colon, how, (f" [{aside}]" * bool(aside), "dim"))
+            aside = words.listed(
+                [self._check(agent.checks)] * bool(agent.checks) + list(dict.fromkeys(cited)), "semicolon"
+            )
+            yield Line(
+                "· ",
+                (agent.label, "cyan"),
+                self._done(agent.done),
+                self._colon,
+                how,
+                (f" [{aside}]" * bool(aside), "dim"),
+            )
         if others := [agent.label for agent in allowed[len(spelled) :]]:
             yield Line(("· " + words.phrase("alternatives", what=words.listed(others)), "dim"))
         excluded: dict[str, list[str]] = {}
         for agent in (agent for agent in agents if agent.status == "avoid"):
             found = dict.fromkeys(self._finding(key) for reason in agent.reasons for key in reason.findings)
-            excluded.setdefault(words.phrase("allergy") if agent.allergy else words.listed([*found]), []).append(agent.label)
+            excluded.setdefault(words.phrase("allergy") if agent.allergy else words.listed([*found]), []).append(
+                agent.label
+            )
         for why, labels in excluded.items():
             yield Line((f"✗ {words.phrase('avoid')} {words.listed(labels)}{self._colon}{why}", "red"))
 
@@ -113,7 +136,9 @@ class Report:
         weight = "✗" if reason.veto else f"{reason.weight:+g}"
         pending = f" ({reason.condition}?)" if reason.condition else ""
         conventions = "".join(f" † {convention}" for convention in reason.conventions)
-        return Line((f"  {weight} {reason.rule}{pending} [{self._cite(reason)} §{reason.source.section}]{conventions}", "dim"))
+        return Line(
+            (f"  {weight} {reason.rule}{pending} [{self._cite(reason)} §{reason.source.section}]{conventions}", "dim")
+        )
 
     def _questions(self) -> Iterator[RenderableType]:
         words, questions = self._words, self._result.questions
@@ -144,7 +169,9 @@ class Report:
             items = [i for i in self._result.plan if i.status == status and (self._details or i.group == "surgery")]
             title = (self._words.phrase(status), "bold")
             if self._details and status == "needs_information":
-                yield from (Line(title, f" {i.label}{self._colon}", self._words.listed(i.advice, "semicolon")) for i in items)
+                yield from (
+                    Line(title, f" {i.label}{self._colon}", self._words.listed(i.advice, "semicolon")) for i in items
+                )
             elif items:
                 yield Line(title, self._colon, self._words.listed([item.label for item in items]))
 
@@ -163,7 +190,11 @@ class Report:
             text = label if finding.value else words.phrase("none_of", what=label)
         else:
             text = f"{label} {words.value(key, finding.value)}"
-        marks = {"doubted": not finding.certain, "set_by_user": finding.origin == "user", "similar": finding.by_similarity}
+        marks = {
+            "doubted": not finding.certain,
+            "set_by_user": finding.origin == "user",
+            "similar": finding.by_similarity,
+        }
         return text + "".join(f" ({words.phrase(mark)})" for mark, applies in marks.items() if applies)
 
     def _sources(self) -> Iterator[Line]:

@@ -1,16 +1,15 @@
 """The whole graph, compiled once. A plan runs no query."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from hsystem.core.errors import InputError
-from hsystem.core.resources import ONTOLOGY
 from hsystem.kg.concepts import compile_concepts, names_of
 from hsystem.kg.condition_compiler import ConditionCompiler
 from hsystem.kg.conditions import Between, Condition, Weighted
 from hsystem.kg.cues import compile_cue
 from hsystem.kg.lexicon import Lexicon
 from hsystem.kg.linking import Linker
+from hsystem.kg.sources import GraphSource, load_graph
 from hsystem.kg.triples import Node, Texts, Triples
 from hsystem.kg.weights import compile_measures
 
@@ -39,17 +38,14 @@ class PointScore:
     items: Weighted
 
 
-def graph_files(folder: Path = ONTOLOGY) -> list[Path]:
-    return sorted(path for path in folder.rglob("*.ttl") if path.name != "shapes.ttl")
-
-
 class KnowledgeGraph:
-    def __init__(self, profile: str = "aha", folder: Path = ONTOLOGY) -> None:
-        triples = Triples(graph_files(folder))
-        profiles = [node.name for node in triples.all("Profile")]
-        if profile not in profiles:
-            raise InputError(f"the graph has no guideline profile '{profile}'; it has: {', '.join(profiles)}")
-        self.profile = profile
+    def __init__(self, profile: str = "aha", source: GraphSource | None = None) -> None:
+        source = source or load_graph()
+        triples = Triples(source.quads, source.local)
+        self.profiles = {node.name: node.texts("prefLabel") for node in triples.all("Profile")}
+        if profile not in self.profiles:
+            raise InputError(f"the graph has no guideline profile '{profile}'; it has: {', '.join(self.profiles)}")
+        self.profile, self.version = profile, source.version
         self.concepts = compile_concepts(triples)
         self._compile_language(triples)
         self._compile_reasoning(triples)

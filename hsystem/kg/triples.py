@@ -1,8 +1,8 @@
-"""Turtle files as nodes with typed properties, for the compilers in this package."""
+"""Triples as nodes with typed properties, for the compilers in this package."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
+from functools import lru_cache
 
 import pyoxigraph
 
@@ -16,7 +16,8 @@ class Node:
 
     def __init__(self, identifier: str) -> None:
         self.identifier = identifier
-        self.name = _local_name(identifier)
+        self.name = local_name(identifier)
+        self.is_local = False
         self.properties: dict[str, list[Node | pyoxigraph.Literal]] = {}
 
     def fault(self, problem: str) -> GraphError:
@@ -63,22 +64,17 @@ class Node:
 
 
 class Triples:
-    def __init__(self, paths: Iterable[Path]) -> None:
+    def __init__(self, quads: Iterable[pyoxigraph.Quad], local: Iterable[object] = ()) -> None:
         self._nodes: dict[object, Node] = {}
-        self._kinds: dict[str, list[Node]] = defaultdict(list)
-        for path in paths:
-            try:
-                self._add(pyoxigraph.parse(path=path, format=pyoxigraph.RdfFormat.TURTLE))
-            except SyntaxError as error:
-                raise GraphError(f"{path}: {error.msg}") from None
-
-    def _add(self, triples: Iterable[pyoxigraph.Quad]) -> None:
-        for triple in triples:
-            subject, name, value = self._node(triple.subject), _local_name(triple.predicate.value), triple.object
+        self._kinds: dict[str, dict[Node, None]] = defaultdict(dict)
+        for quad in quads:
+            subject, name, value = self._node(quad.subject), local_name(quad.predicate.value), quad.object
             target = value if isinstance(value, pyoxigraph.Literal) else self._node(value)
             subject.properties.setdefault(name, []).append(target)
             if name == "type" and isinstance(target, Node):
-                self._kinds[target.name].append(subject)
+                self._kinds[target.name][subject] = None
+        for term in local:
+            self._node(term).is_local = True
 
     def _node(self, term: object) -> Node:
         if term not in self._nodes:
@@ -86,8 +82,9 @@ class Triples:
         return self._nodes[term]
 
     def all(self, *kinds: str) -> list[Node]:
-        return [node for kind in kinds for node in self._kinds[kind]]
+        return [node for kind in kinds for node in self._kinds[kind] if not node.flag("disabled")]
 
 
-def _local_name(identifier: str) -> str:
+@lru_cache(maxsize=256)
+def local_name(identifier: str) -> str:
     return identifier.rstrip(">").rpartition("#")[2].rpartition(":")[2]

@@ -29,7 +29,7 @@ class WindowTagger(ABC):
     """Each window runs alone and unpadded: int8 scales are set per run, so a shared run would couple notes."""
 
     def __init__(self, card: ModelCard, tokenizer: Tokenizer, transitions: NDArray[np.floating]) -> None:
-        self.card, self._tokenizer, self._decoder = card, tokenizer, Decoder(transitions.astype(np.float32))
+        self.card, self.tokenizer, self._decoder = card, tokenizer, Decoder(transitions.astype(np.float32))
 
     @abstractmethod
     def _run(self, pieces: list[int], word_starts: list[int]) -> Scores: ...
@@ -38,7 +38,7 @@ class WindowTagger(ABC):
         return map(read, parts)
 
     def tag(self, text: str) -> list[Span]:
-        words = Words.of(fold(text), self._tokenizer)
+        words = Words.of(fold(text), self.tokenizer)
         if not words.offsets:
             return []
         read = self._each(partial(self._read, words), list(windows(words)))
@@ -63,7 +63,7 @@ class WindowTagger(ABC):
 
     def _read(self, words: Words, window: Window) -> Scores:
         kept = slice(window.keep_start - window.start, window.keep_end - window.start)
-        return [scores[kept] for scores in self._run(*network_input(words, window, self._tokenizer))]
+        return [scores[kept] for scores in self._run(*network_input(words, window, self.tokenizer))]
 
 
 class Tagger(WindowTagger):

@@ -14,7 +14,9 @@ def diagnose(case: Case, wording: Wording) -> Diagnosis:
     codes = {concepts[site].icd10 for site in sites} if isinstance(sites, list) else {concepts["ich"].icd10}
     several = len(codes) > 1 or values.get("side") == "bilateral"
     where = [wording.value(key, values[key]) for key in ("side", "site") if key in values]
-    parts = [wording.phrase("bleed_at", where=wording.listed(where, "space")) if where else case.scope_rule.text[language]]
+    parts = [
+        wording.phrase("bleed_at", where=wording.listed(where, "space")) if where else case.scope_rule.text[language]
+    ]
     if "volume_ml" in values:
         parts.append(wording.value("volume_ml", values["volume_ml"]))
     complications = [key for key, concept in concepts.items() if "complication" in concept.traits]

@@ -32,7 +32,9 @@ def weigh(rules: Iterable[Rule], measure: Measure, case: Case) -> Weighing:
 
     least, most = _status(low, measure), _status(high, measure)
     status: Status = "needs_information" if least not in ADVISED and most in ADVISED else least
-    shown: list[tuple[Rule, Reduced]] = [(r, True) for r in holding if status != "not_indicated" or not r.only_if_advised]
+    shown: list[tuple[Rule, Reduced]] = [
+        (r, True) for r in holding if status != "not_indicated" or not r.only_if_advised
+    ]
     shown.sort(key=lambda entry: (not entry[0].first, -entry[0].weight))
     if status == "not_indicated":
         return Weighing(status, False, low, high, shown, [], [])

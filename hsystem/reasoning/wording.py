@@ -32,7 +32,9 @@ class Wording:
         if isinstance(value, list):
             return self.listed([self.value(key, part) for part in value])
         if isinstance(value, str):
-            return self.label(next((option for option in concepts[key].options if concepts[option].value == value), value))
+            return self.label(
+                next((option for option in concepts[key].options if concepts[option].value == value), value)
+            )
         return self.amount(key, f"{round(value, 2):g}")
 
     def amount(self, key: str, figures: str) -> str:

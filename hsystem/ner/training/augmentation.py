@@ -11,7 +11,16 @@ from hsystem.core.spans import Assertion, Span
 from hsystem.ner.annotations import AnnotatedNote
 
 _SWAP, _TYPO, _NEW_DIGIT, _NEW_PUNCTUATION, _STRANGE_CLAUSE, _STRANGE_WORD = 0.2, 0.03, 0.3, 0.25, 0.08, 0.04
-_PUNCTUATION_HABITS = ({",": " "}, {"。": ","}, {"、": ","}, {":": ""}, {"\n": " "}, {"\n": ","}, {";": ","}, {"。": "\n"})
+_PUNCTUATION_HABITS = (
+    {",": " "},
+    {"。": ","},
+    {"、": ","},
+    {":": ""},
+    {"\n": " "},
+    {"\n": ","},
+    {";": ","},
+    {"。": "\n"},
+)
 _PAUSE = re.compile(r"[,。、]|[.;] ")
 _LONG_WORD = re.compile(r"[a-z]{4,}|[\u3400-\u9fff]{2}")
 _LATER_DIGIT = re.compile(r"(?<=[0-9.])[0-9]")
@@ -72,7 +81,9 @@ class Augmenter:
     def _strange_word(self, chinese: bool) -> str:
         if chinese:
             return "".join(self._random.choices(self._characters, k=2))
-        return self._random.choice(self._openings) + "".join(self._random.choices(self._endings, k=self._random.randint(0, 2)))
+        return self._random.choice(self._openings) + "".join(
+            self._random.choices(self._endings, k=self._random.randint(0, 2))
+        )
 
     def _vary_mention(self, words: str, span: Span) -> str:
         if len(words) > 1 and self._random.random() < _SWAP:

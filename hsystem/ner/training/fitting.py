@@ -74,11 +74,15 @@ class Fitting:
         model, network, schedule = self._model, self._network.train(), self._schedule
         random = Random(f"{schedule.seed}/{epoch}")
         torch.manual_seed(random.getrandbits(32))
-        found = (one for note in self._draw(random) for one in examples(note, model.tokenizer, model.card.labels, random))
+        found = (
+            one for note in self._draw(random) for one in examples(note, model.tokenizer, model.card.labels, random)
+        )
         steps, total = batches(found, random), 0.0
         for step, batch in enumerate(steps):
             done = (epoch + (step + 0.5) / len(steps)) / schedule.epochs
-            for group, rate in zip(self._optimiser.param_groups, (schedule.encoder_rate, schedule.head_rate), strict=True):
+            for group, rate in zip(
+                self._optimiser.param_groups, (schedule.encoder_rate, schedule.head_rate), strict=True
+            ):
                 group["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
             loss = network.loss(*(tensor.to(network.bert.device) for tensor in batch))
             self._optimiser.zero_grad()

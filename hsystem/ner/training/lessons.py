@@ -65,6 +65,8 @@ class Lessons:
 def _filled(note: AnnotatedNote, old: WindowTagger, marked: set[str]) -> AnnotatedNote:
     taken = {position for span in note.spans for position in range(span.start, span.end)}
     guessed = [
-        span for span in old.tag(note.text) if span.label not in marked and taken.isdisjoint(range(span.start, span.end))
+        span
+        for span in old.tag(note.text)
+        if span.label not in marked and taken.isdisjoint(range(span.start, span.end))
     ]
     return replace(note, spans=tuple(sorted([*note.spans, *guessed], key=lambda span: span.start)))

@@ -48,7 +48,9 @@ def new_model(
     encoder, tokenizer = cut_encoder(backbone, texts, layers, feed_forward)
     config = {key: value for key, value in encoder.config.to_diff_dict().items() if not key.startswith("_")}
     name = Path(backbone).name if Path(backbone).is_dir() else backbone
-    return Model(Network(encoder, len(labels), head), tokenizer, ModelCard(labels=labels, backbone=name, bert=config, head=head))
+    return Model(
+        Network(encoder, len(labels), head), tokenizer, ModelCard(labels=labels, backbone=name, bert=config, head=head)
+    )
 
 
 def open_model(folder: Path, texts: Sequence[str] = (), labels: Sequence[str] = ()) -> Model:

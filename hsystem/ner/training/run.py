@@ -35,7 +35,9 @@ class Recipe:
     seed: int = 0
 
     @classmethod
-    def from_backbone(cls, name: str | None, layers: int | None, feed_forward: int | None, epochs: int, seed: int) -> "Recipe":
+    def from_backbone(
+        cls, name: str | None, layers: int | None, feed_forward: int | None, epochs: int, seed: int
+    ) -> "Recipe":
         """With no name, the shipped model's backbone, cut as it was."""
         if name is None:
             card = ModelCard.read(MODEL)
@@ -93,7 +95,9 @@ def prepare(lessons: Lessons, recipe: Recipe) -> tuple[Model, Fitting]:
 def train(lessons: Lessons, recipe: Recipe, folder: Path, report: Callable[[Step], None]) -> tuple[Outcome, Path]:
     """Returns where the model is: in `folder`, unless it got worse and would have replaced another."""
     folder = folder.resolve()
-    if folder.exists() and not (folder.is_dir() and {path.name for path in folder.iterdir()} <= {*MODEL_FILES, VECTORS}):
+    if folder.exists() and not (
+        folder.is_dir() and {path.name for path in folder.iterdir()} <= {*MODEL_FILES, VECTORS}
+    ):
         raise ModelError(f"{folder} holds other things than a model: name a new folder")
     old, unchecked = Tagger(Path(recipe.start)) if recipe.continues else None, lessons.check is lessons.new
     data = _digest([(note.text, note.spans) for note in lessons.new])
@@ -112,9 +116,15 @@ def train(lessons: Lessons, recipe: Recipe, folder: Path, report: Callable[[Step
 
     new = Tagger(work / "model")
     after = evaluate(new.tag, lessons.check)
-    scores = {"all": after.total.summary()} | {label: after.by_label[label].summary() for label in sorted(after.by_label)}
+    scores = {"all": after.total.summary()} | {
+        label: after.by_label[label].summary() for label in sorted(after.by_label)
+    }
     write_card(work / "model", card.model_copy(update={"scores": scores}))
-    project = (evaluate(old.tag, lessons.replay_check), evaluate(new.tag, lessons.replay_check)) if old and lessons.replay_check else None
+    project = (
+        (evaluate(old.tag, lessons.replay_check), evaluate(new.tag, lessons.replay_check))
+        if old and lessons.replay_check
+        else None
+    )
     outcome = Outcome((evaluate(old.tag, lessons.check) if old else None, after), project, unchecked)
     if outcome.worse_labels and (folder / CARD).exists():
         folder = folder.with_name(f"{folder.name}.worse")

@@ -1,0 +1,67 @@
+"""Findings F1 with the tagger alone, the graph's labels alone, and both.
+
+python benchmarks/findings.py [CASES.jsonl]     rows of {"text", "facts"}; by default the held-out annotations
+"""
+
+import json
+import math
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from hsystem import Advisor
+from hsystem.core.spans import Span
+from hsystem.kg.lexicon import Lexicon, tokenise
+from hsystem.ner.annotations import is_held_out, project_annotations
+from hsystem.notes.note import Note
+
+
+def same(got: object, wanted: object) -> bool:
+    if type(wanted) in (int, float) and isinstance(got, int | float) and isinstance(wanted, int | float):
+        return math.isclose(got, wanted, rel_tol=0.005, abs_tol=0.06)
+    return got == (sorted(wanted) if isinstance(wanted, list) else wanted)
+
+
+def outcomes(found: dict[str, object], facts: dict[str, object]) -> Iterator[str]:
+    for key in facts.keys() | found.keys():
+        if key not in facts or key not in found:
+            yield "missed" if key in facts else "extra"
+        else:
+            yield "right" if same(found[key], facts[key]) else "wrong"
+
+
+def main() -> None:
+    advisor, annotated = Advisor(), project_annotations()
+    if sys.argv[1:]:
+        rows = map(json.loads, Path(sys.argv[1]).read_text("utf-8").splitlines())
+        cases = [(Note(row["text"]), row["facts"]) for row in rows]
+    else:
+        cases = [(Note(note.text), note.findings) for note in annotated if is_held_out(note)]
+    core_keys = {key for note in annotated for key in note.findings}
+    concepts = advisor.graph.concepts.values()
+    labels = Lexicon((name, min(c.mentioned_as)) for c in concepts if c.mentioned_as for name in c.names)
+
+    tagged = [advisor.tagger.tag(note.text) for note, _ in cases]
+    looked_up = [[Span(a, b, found[0]) for a, b, found in labels.find(tokenise(note.folded))] for note, _ in cases]
+    settings = {
+        "both (the product)": (advisor.extractor, tagged),
+        "tagger, no back-up": (replace(advisor.extractor, back_up=False), tagged),
+        "labels, no tagger": (advisor.extractor, looked_up),
+        "both, no Word2vec": (replace(advisor.extractor, similarity=None), tagged),
+    }
+    for name, (extractor, spans) in settings.items():
+        counts: dict[str, Counter[str]] = {"all": Counter(), "zh": Counter(), "en": Counter()}
+        for (note, facts), own in zip(cases, spans, strict=True):
+            found = extractor.findings(note, own).found
+            tally = Counter(outcomes({k: f.value for k, f in found.items() if f.certain and k in core_keys}, facts))
+            counts["all"] += tally
+            counts[note.language] += tally
+        f1 = {group: 2 * n["right"] / max(n.total() + n["right"] + n["wrong"], 1) for group, n in counts.items()}
+        wrong = counts["all"]["wrong"] / (counts["all"].total() - counts["all"]["extra"])
+        print(f"{name:20}", *(f"{group} {score:.3f} " for group, score in f1.items()), f"wrong values {wrong:.1%}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+"""The project's own notes, with their mentions marked in place."""
+
+from hsystem.core.errors import InputError
+from hsystem.ner.annotations import read_annotations
+from hsystem.ner.corpora.collector import Collector, Mark
+from hsystem.ner.corpora.source import Source
+
+
+def recognises(source: Source) -> bool:
+    return source.text.lstrip().startswith("hsystem-annotations")
+
+
+def read(source: Source, collector: Collector) -> None:
+    try:
+        notes = list(read_annotations(source.path))
+    except UnicodeDecodeError:
+        raise InputError(f"{source.path} is not in UTF-8: save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{source.path}: a note's findings are nested too deeply: flatten them") from None
+    for number, note in enumerate(notes, 1):
+        where = f"{source.path}, note {number}"
+        collector.add(note, (Mark(where, [(s.start, s.end)], s.label, assertion=s.assertion) for s in note.spans))

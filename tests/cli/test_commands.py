@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+SECRET = "Zebedee"
+NOTE = "男，66岁，突发左侧肢体无力2小时。BP 188/102mmHg，GCS 14分。\n头颅CT：右侧丘脑出血约6ml。"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+def test_json_is_the_python_result_in_any_encoding(encoding, command, advisor):
+    done = command("plan", "-", "--json", stdin=NOTE.encode(encoding))
+    assert json.loads(done.stdout) == advisor.plan(NOTE).model_dump()
+
+
+def test_set_and_lang(command):
+    done = command(
+        "plan", "-", "--json", "--lang", "en", "--set", "gcs=7", "--set", "Warfarin=yes", stdin=NOTE.encode()
+    )
+    result = json.loads(done.stdout)
+    assert (result["findings"]["gcs"]["origin"], result["findings"]["gcs"]["evidence"]) == ("user", [])
+    assert result["findings"]["anticoagulant"]["value"] is True
+    assert result["diagnosis"]["text"].startswith("Intracerebral haemorrhage, right thalamus")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        (["-"], b" \n", "empty"),
+        (["-"], bytes(range(256)) * 4, "text"),
+        (["-"], SECRET.encode() * 30_000, "under 200,000"),
+        (["-"], SECRET.encode() * 300_000, "under 200,000"),
+        (["absent.txt"], b"", "absent.txt: No such file"),
+        ([f"{SECRET}, 60, has a headache"], b"", "names no file"),
+        (["-", "--set", "gcs=19"], SECRET.encode(), "from 3 to 15"),
+        (["-", "--set", "gsc=9"], SECRET.encode(), "unknown key"),
+        (["-", "--set", "gcs"], SECRET.encode(), "KEY=VALUE"),
+        (["-", "--guideline", "nice"], SECRET.encode(), "it has: aha"),
+        (["-", "--model", "."], SECRET.encode(), "not a model folder"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_gets_one_line_that_names_the_cause(arguments, stdin, cause, command):
+    done = command("plan", *arguments, stdin=stdin)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert cause in done.stderr
+    assert SECRET not in done.stderr
+
+
+def test_an_impossible_value_becomes_the_first_question(command):
+    done = command("plan", "-", stdin=b"70M. CT: left thalamic haemorrhage. GCS 19.")
+    assert done.returncode == 0
+    assert "1. The note's GCS is impossible (allowed: 3-15)" in done.stdout
+
+
+def test_ner_tag(command):
+    spans = json.loads(command("ner", "tag", "-", "--json", stdin=NOTE.encode()).stdout)["spans"]
+    assert {"start": NOTE.index("丘脑"), "end": NOTE.index("丘脑") + 2, "label": "SITE", "text": "丘脑"} in spans
+
+
+def test_ner_convert_and_evaluate(command, root, tmp_path):
+    converted = tmp_path / "notes.jsonl"
+    assert command("ner", "convert", root / "annotations/en/en-plain-1.txt", "-o", converted).returncode == 0
+    scores = json.loads(command("ner", "evaluate", converted, "--json").stdout)
+    assert scores["labels"]["SITE"]["f1"] > 0.8
+    assert "precision" in command("ner", "evaluate", converted).stdout
+
+
+def test_a_plan_imports_no_heavy_library(root):
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from hsystem.cli.main import main; main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, "plan", root / "examples/note-en.txt"], capture_output=True, check=True
+    )
+    modules = set(done.stdout.decode().split())
+    assert "onnxruntime" in modules
+    assert not modules & {"torch", "spacy", "pandas", "transformers", "gensim", "rdflib"}

@@ -1,0 +1,56 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import hsystem
+from hsystem.findings.corrections import correct, parse_corrections
+from hsystem.findings.selection import Findings
+from hsystem.reasoning.reasoner import reason
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def advisor():
+    return hsystem.Advisor()
+
+
+@pytest.fixture(scope="session")
+def decide(advisor):
+    """The result for findings given outright, with no note to read."""
+
+    def decide(**given):
+        values = parse_corrections({key: value for key, value in given.items() if value is not None}, advisor.graph)
+        return reason(correct(Findings({}, {}), values, advisor.graph), advisor.graph, "en")
+
+    return decide
+
+
+@pytest.fixture(scope="session")
+def statuses():
+    def statuses(result):
+        agents = {f"{item.measure}/{agent.agent}": agent.status for item in result.plan for agent in item.agents}
+        return {item.measure: item.status for item in result.plan} | agents
+
+    return statuses
+
+
+@pytest.fixture(scope="session")
+def command():
+    def command(*arguments, stdin=b"", cwd=None):
+        program = Path(sys.executable).with_name("hsystem")
+        done = subprocess.run([program, *map(str, arguments)], input=stdin, capture_output=True, cwd=cwd, check=False)
+        return subprocess.CompletedProcess(done.args, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+    return command

@@ -1,0 +1,175 @@
+"""Real training, on a tiny BERT with random weights and on the shipped model."""
+
+import json
+from dataclasses import replace
+from random import Random
+
+import pytest
+import torch
+from transformers import BertConfig, BertModel, BertTokenizer
+
+from hsystem import Advisor, HsystemError
+from hsystem.core.folding import fold
+from hsystem.core.resources import MODEL
+from hsystem.core.spans import Span
+from hsystem.ner.annotations import AnnotatedNote, parse_marks, project_annotations
+from hsystem.ner.decoding import tagged_runs
+from hsystem.ner.evaluation import Counts, Evaluation, evaluate
+from hsystem.ner.tagger import Tagger
+from hsystem.ner.training.augmentation import Augmenter
+from hsystem.ner.training.comparison import compare
+from hsystem.ner.training.examples import batches, examples, word_tags
+from hsystem.ner.training.lessons import Lessons
+from hsystem.ner.training.model import FloatTagger, open_model
+from hsystem.ner.training.run import Outcome, Recipe, train
+from hsystem.ner.windows import Words
+
+NOTES = [
+    AnnotatedNote(*parse_marks(f"{opening}[{site}|PLACE]出血，伴[{sign}|SYMPTOM]。"))
+    for opening in ("见", "检查示", "患者")
+    for site in ("丘脑", "小脑", "额叶", "脑干")
+    for sign in ("头痛", "呕吐", "昏迷")
+]
+
+
+class Killed(Exception):
+    pass
+
+
+@pytest.fixture(scope="module")
+def tiny_bert(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bert")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "##ing", *"见丘脑出血头痛"]
+    BertTokenizer({piece: row for row, piece in enumerate(pieces)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    BertModel(BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
+    return Recipe(str(folder), layers=1, feed_forward=32, epochs=20)
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return open_model(MODEL)
+
+
+@pytest.fixture(scope="module")
+def tiny_model(tiny_bert, tmp_path_factory):
+    return train(Lessons.split(NOTES * 3, [], {}), tiny_bert, tmp_path_factory.mktemp("model"), lambda step: None)[1]
+
+
+def test_a_model_from_any_bert_learns_and_has_a_card(tiny_model):
+    tagger = Tagger(tiny_model)
+    assert evaluate(tagger.tag, NOTES).total.f1 > 0.95
+    assert tagger.card.labels == ["PLACE", "SYMPTOM"]
+    assert len(tagger.card.data_sha256) == 64
+    assert tagger.card.scores["all"]["f1"] > 0.95
+
+
+def test_a_killed_run_resumes_to_the_same_model_and_harms_no_folder(tiny_bert, tiny_model, tmp_path):
+    def kill(step):
+        if step.epoch == 3:
+            raise Killed
+
+    lessons, epochs = Lessons.split(NOTES * 3, [], {}), []
+    with pytest.raises(Killed):
+        train(lessons, tiny_bert, tmp_path / "model", kill)
+    assert not (tmp_path / "model").exists()
+    train(lessons, tiny_bert, tmp_path / "model", lambda step: epochs.append(step.epoch))
+    assert epochs[0] == 3
+    assert (tmp_path / "model/weights.safetensors").read_bytes() == (tiny_model / "weights.safetensors").read_bytes()
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+def test_a_folder_of_other_things_is_never_replaced(tiny_bert, tmp_path):
+    (tmp_path / "thesis.txt").write_text("years of work")
+    with pytest.raises(HsystemError, match="holds other things"):
+        train(Lessons.split(NOTES, [], {}), tiny_bert, tmp_path, lambda step: None)
+
+
+def test_a_model_of_a_newer_format_is_refused(tiny_model, tmp_path):
+    for path in tiny_model.iterdir():
+        (tmp_path / path.name).write_bytes(
+            path.read_bytes().replace(b'"format_version": 1,\n', b'"format_version": 2,\n')
+        )
+    with pytest.raises(HsystemError, match="newer hsystem"):
+        Tagger(tmp_path)
+
+
+def test_weights_follow_label_names(tiny_model):
+    grown = open_model(tiny_model, ["新字"], ["DRUG", "SYMPTOM", "PLACE"])
+    assert grown.card.labels == ["PLACE", "SYMPTOM", "DRUG"]
+    assert [span.label for span in FloatTagger(grown).tag("见丘脑出血，伴头痛。")] == ["PLACE", "SYMPTOM"]
+
+
+def test_all_seven_architectures_train(tiny_bert):
+    contenders = list(compare(Lessons.split(NOTES, [], {}), replace(tiny_bert, epochs=2), lambda name, step: None))
+    assert [len(contender.curve) for contender in contenders] == [2] * 7
+
+
+def test_retraining_adds_a_label_and_forgets_no_other(command, tmp_path):
+    rows = [
+        {
+            "text": f"{person}，职业{job}，{story}",
+            "spans": [{"start": len(person) + 3, "end": len(person) + 3 + len(job), "label": "JOB"}],
+        }
+        for person in ("男，61岁", "女，55岁", "患者男性，70岁")
+        for job in ("矿工", "会计", "渔民", "裁缝")
+        for story in ("突发头痛2小时。", "左侧肢体无力1天。", "CT示右侧丘脑出血。")
+    ]
+    (tmp_path / "jobs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    done = command("ner", "train", tmp_path / "jobs.jsonl", "-o", tmp_path / "model", "--epochs", 3)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "before" in done.stdout
+
+    retrained, text = Advisor(model=tmp_path / "model"), "女，48岁，职业会计，呕吐3小时。CT示左侧小脑出血。"
+    assert "会计" in [text[span.start : span.end] for span in retrained.tagger.tag(text) if span.label == "JOB"]
+    assert retrained.plan(text).findings["site"].value == ["cerebellum"]
+
+
+def test_a_label_that_loses_is_named():
+    before, after = (
+        Evaluation(by_label={"SITE": Counts(right, right, 100), "SEX": Counts(9, 9, 10)}) for right in (95, 85)
+    )
+    assert Outcome((None, after), (before, after), False).worse_labels == ["SITE"]
+
+
+def test_spans_survive_the_trip_through_tags(shipped):
+    note = AnnotatedNote("GCS 12分，出血 32.5ml，左侧偏瘫", (Span(11, 17, "VOLUME"), Span(18, 22, "DEFICIT")))
+    words, labels = Words.of(fold(note.text), shipped.tokenizer), shipped.card.labels
+    runs = tagged_runs(word_tags(note, words, labels)[0])
+    assert (
+        tuple(Span(words.offsets[a][0], words.offsets[b - 1][1], labels[label]) for a, b, label in runs) == note.spans
+    )
+
+
+def test_padding_changes_no_score(shipped):
+    notes = [AnnotatedNote(text, ()) for text in ("thalamic haemorrhage", "右侧基底节出血" * 8)]
+    found = [example for note in notes for example in examples(note, shipped.tokenizer, shipped.card.labels, Random(1))]
+    network = shipped.network.eval()
+    together, *alone = (network.loss(*batches(group, Random(0))[0]).item() for group in (found, found[:1], found[1:]))
+    words = [len(example.tags) for example in found]
+    assert together * sum(words) == pytest.approx(
+        sum(loss * count for loss, count in zip(alone, words, strict=True)), 1e-3
+    )
+
+
+def test_decoding_agrees_with_pytorch_crf(shipped):
+    tagger = FloatTagger(shipped)
+    for note in project_annotations()[::100]:
+        text = note.text[:60]
+        words = Words.of(fold(text), shipped.tokenizer)
+        pieces = [shipped.tokenizer.token_to_id("[CLS]"), *words.pieces, shipped.tokenizer.token_to_id("[SEP]")]
+        embeddings = shipped.network.bert.get_input_embeddings()(torch.tensor([pieces]))
+        emissions, _ = shipped.network(embeddings, torch.tensor([words.first_piece[:-1]]) + 1)
+        exact = tagged_runs(shipped.network.crf.decode(emissions)[0])
+        wanted = [(words.offsets[a][0], words.offsets[b - 1][1], shipped.card.labels[label]) for a, b, label in exact]
+        assert [(span.start, span.end, span.label) for span in tagger.tag(text)] == wanted
+
+
+def test_augmentation_is_seeded_and_keeps_every_mention(shipped):
+    notes, pieces = project_annotations()[::40], shipped.tokenizer.get_vocab()
+    first, second = (list(map(Augmenter(notes, {}, pieces, Random(3)).rewrite, notes)) for _ in range(2))
+    assert first == second
+    for note, rewritten in zip(notes, first, strict=True):
+        assert [span.label for span in rewritten.spans] == [span.label for span in note.spans]
+        assert all(rewritten.text[span.start : span.end].strip() for span in rewritten.spans)

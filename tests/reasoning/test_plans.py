@@ -1,0 +1,153 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+MILD = {"ich": True, "age": 60, "hypertension": True, "site": "thalamus", "volume_ml": 5, "gcs": 15, "sbp": 180}
+MILD["anticoagulant"] = False
+LINES = (Path(__file__).parents[1] / "data/thresholds.txt").read_text("utf-8").splitlines()
+ADVISED = ("recommended", "consider")
+ANSWERS = {
+    "age": st.integers(18, 95),
+    "gcs": st.integers(3, 15),
+    "sbp": st.integers(60, 260),
+    "volume_ml": st.integers(1, 100),
+    "site": st.sampled_from(["basal_ganglia", "thalamus", "lobar", "cerebellum", "brainstem", "ventricle"]),
+    "anticoagulant": st.booleans(),
+    "inr": st.sampled_from([1, 1.3, 2, 5]),
+}
+MENTIONED = {
+    "heart_rate": st.integers(40, 120),
+    "onset_hours": st.sampled_from([1, 30, 200]),
+    "platelets": st.sampled_from([30, 80, 200]),
+    "midline_shift_mm": st.integers(0, 12),
+} | dict.fromkeys(["herniation", "hydrocephalus", "ivh", "aspirin", "asthma", "deterioration", "avm"], st.booleans())
+PATIENTS = st.fixed_dictionaries(
+    {"ich": st.just(True)}, optional=ANSWERS | MENTIONED | {"warfarin": st.just(True)}
+).filter(lambda patient: not (patient.get("warfarin") and patient.get("anticoagulant") is False))
+
+
+def mild(**changes):
+    """Naming a drug replaces the answer that there is none."""
+    drugs = {"warfarin", "apixaban", "dabigatran", "enoxaparin"}
+    return MILD | ({"anticoagulant": None} if drugs & changes.keys() else {}) | changes
+
+
+def item(result, measure):
+    return next(item for item in result.plan if item.measure == measure)
+
+
+@pytest.mark.parametrize("line", [line for line in LINES if line and not line.startswith("#")])
+def test_threshold(line, decide, statuses):
+    changes, wanted = (dict(pair.split("=") for pair in side.split()) for side in line.split(" => "))
+    status = statuses(decide(**mild(**{key: None if value == "?" else value for key, value in changes.items()})))
+    assert {measure: status.get(measure, "-") for measure in wanted} == wanted
+
+
+def test_advice_that_waits_on_a_finding_states_its_condition(decide):
+    evacuation = item(decide(**mild(site="cerebellum", volume_ml=None)), "evacuation")
+    assert evacuation.missing == ["volume_ml"]
+    assert evacuation.advice[0].startswith("If clot volume ≥15 mL: Evacuate")
+
+
+def test_rules_that_exclude_each_other_never_add(decide):
+    weight = item(decide(**mild(sbp=None)), "antihypertensive").weight
+    assert (weight.low, weight.high) == (0, 10)
+
+
+def test_an_unknown_veto_is_a_thing_to_check(decide):
+    labetalol = next(agent for agent in item(decide(**mild()), "antihypertensive").agents if agent.agent == "labetalol")
+    assert labetalol.status == "consider"
+    assert "asthma" in labetalol.checks
+
+
+@pytest.mark.parametrize(("weight", "total"), [(70, "1750-3500 IU"), (140, "2500-5000 IU")])
+def test_the_total_dose_follows_the_weight_up_to_its_cap(weight, total, decide):
+    reversal = item(decide(**mild(warfarin=True, inr=3, weight_kg=weight)), "reversal")
+    assert total in next(agent.dose for agent in reversal.agents if agent.agent == "pcc")
+
+
+def test_an_unverified_dose_is_never_shown(decide):
+    result = decide(**mild())
+    clevidipine = next(agent for agent in item(result, "antihypertensive").agents if agent.agent == "clevidipine")
+    assert clevidipine.dose is None
+    assert not clevidipine.reasons[0].source.verified
+    assert "32 mg/h" not in result.model_dump_json()
+
+
+def test_what_comes_first_is_said_first(decide):
+    result = decide(**mild(warfarin=True, herniation=True, volume_ml=60, gcs=6))
+    assert item(result, "evacuation").advice[0] == "Reverse anticoagulation before operating"
+    assert item(result, "antihypertensive").advice[0].startswith("Treat intracranial pressure first")
+
+
+def test_what_was_given_is_shown_as_done(decide):
+    assert item(decide(**mild(midline_shift=True, given="mannitol")), "osmotherapy").done
+
+
+def test_another_guidelines_row_is_marked_as_borrowed(decide):
+    result = decide(**mild(gcs=7))
+    assert item(result, "intubation").reasons[0].source.borrowed
+    assert not item(result, "icp_monitor").reasons[0].source.borrowed
+
+
+def test_little_is_asked(decide):
+    assert [question.finding for question in decide(ich=True).questions][:3] == ["gcs", "sbp", "anticoagulant"]
+    assert decide(**mild()).questions == []
+    assert [question.finding for question in decide(**mild(warfarin=True)).questions] == ["inr"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "icd10", "cause"),
+    [
+        ({}, "I61.0", "hypertensive"),
+        ({"site": "lobar", "age": 80}, "I61.1", "amyloid"),
+        ({"site": "brainstem", "cavernoma": True}, "I61.3", "vascular_lesion"),
+        ({"site": "cerebellum", "warfarin": True}, "I61.4", "coagulopathy"),
+        ({"site": "thalamus,lobar", "brain_tumor": True}, "I61.6", "tumour"),
+        ({"site": None}, "I61.9", "undetermined"),
+    ],
+)
+def test_diagnosis(changes, icd10, cause, decide):
+    diagnosis = decide(**mild(**changes)).diagnosis
+    assert (diagnosis.icd10, diagnosis.likely_cause) == (icd10, cause)
+
+
+@pytest.mark.parametrize(
+    ("changes", "low", "high", "missing"),
+    [
+        ({"ivh": False}, 0, 0, []),
+        ({"gcs": 12}, 1, 2, ["ivh"]),
+        ({"gcs": 4, "age": 80, "volume_ml": 30, "ivh": True, "site": "cerebellum"}, 6, 6, []),
+        ({"gcs": None, "consciousness": "coma", "ivh": False}, 0, 2, ["gcs"]),
+    ],
+)
+def test_ich_score(changes, low, high, missing, decide):
+    score = decide(**mild(**changes)).scores["ich_score"]
+    assert (score.low, score.high, score.missing) == (low, high, missing)
+
+
+@settings(max_examples=300)
+@given(patient=PATIENTS, answers=st.fixed_dictionaries(ANSWERS))
+def test_answers_fall_within_the_bounds_and_withdraw_no_advice(patient, answers, decide):
+    before = decide(**patient)
+    asked = {question.finding: answers[question.finding] for question in before.questions}
+    after = {item.measure: item for item in decide(**asked | patient).plan}
+    for earlier in before.plan:
+        later = after[earlier.measure]
+        assert not (earlier.status in ADVISED and later.status == "not_indicated"), earlier.measure
+        assert not (earlier.status == "not_indicated" and later.status in ADVISED), earlier.measure
+
+
+@settings(max_examples=200)
+@given(patient=PATIENTS)
+def test_every_plan_keeps_the_contract(patient, decide):
+    for planned in decide(**patient).plan:
+        if planned.status != "not_indicated":
+            assert planned.advice
+            assert all(reason.source.citation for reason in planned.reasons)
+        if planned.status == "needs_information":
+            assert planned.missing
+        if planned.status not in ADVISED:
+            assert not any(agent.status in ADVISED for agent in planned.agents)

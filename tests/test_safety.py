@@ -1,0 +1,34 @@
+"""Invented notes, each with what its plan must and must not do."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+CASES = [json.loads(line) for line in (Path(__file__).parent / "data/safety.jsonl").read_text("utf-8").splitlines()]
+ADVISED = {"recommended", "consider"}
+UNADVISED = {"not_indicated", "avoid", "needs_information", None}
+ALLOWED = {
+    "give": ADVISED,
+    "urge": {"recommended"},
+    "withhold": UNADVISED,
+    "forbid": {"avoid"},
+    "ask": {"needs_information"},
+    "settled": (ADVISED | UNADVISED) - {"needs_information"},
+}
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["why"] for case in CASES])
+def test_plan_is_safe(case, advisor, statuses):
+    result = advisor.plan(case["text"])
+    certain = {key: finding.value for key, finding in result.findings.items() if finding.certain}
+    status = statuses(result)
+
+    assert result.scope == case["scope"]
+    assert {key: certain.get(key) for key in case.get("facts", {})} == case.get("facts", {})
+    assert not certain.keys() & case.get("unstated", [])
+    for demand, allowed in ALLOWED.items():
+        for measure in case.get(demand, []):
+            assert status.get(measure) in allowed, measure
+    for measure in {"cpr", "corticosteroids"} - set(case.get("urge", [])):
+        assert status.get(measure) in UNADVISED
