@@ -1,5 +1,6 @@
 """The one Python API: a note in, a result out."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.similarity import Similarity
 from hsystem.kg.sources import load_graph
 from hsystem.kg.vectors import VECTORS, Vectors
+from hsystem.ner.card import CARD
 from hsystem.ner.tagger import Tagger
 from hsystem.notes.note import Note
 from hsystem.reasoning.reasoner import reason
@@ -35,7 +37,9 @@ class Advisor:
         overlays = [ontology] if isinstance(ontology, str | Path) else ontology
         self.graph = KnowledgeGraph(guideline, load_graph([Path(path) for path in overlays], endpoint))
         self.tagger = Tagger(folder)
-        self.extractor = Extractor(self.graph, Similarity(self.graph.concepts.values(), Vectors.read(folder / VECTORS)))
+        self.vectors = Vectors.read(folder / VECTORS)
+        self.extractor = Extractor(self.graph, Similarity(self.graph.concepts.values(), self.vectors))
+        self._model = hashlib.sha256((folder / CARD).read_bytes() + (folder / VECTORS).read_bytes()).hexdigest()[:12]
 
     def plan(self, text: str, *, lang: Language | None = None, findings: Mapping[str, object] | None = None) -> Result:
         """`lang` defaults to the note's language. `findings` answer questions, or replace what the note says."""
@@ -51,7 +55,7 @@ class Advisor:
         note = Note(text)
         spans = self.tagger.tag(text)
         found = correct(self.extractor.findings(note, spans), corrections, self.graph)
-        return spans, reason(found, self.graph, lang or note.language)
+        return spans, reason(found, self.graph, lang or note.language, self.vectors, self._model)
 
     def plan_many(
         self, texts: Iterable[str], *, lang: Language | None = None, findings: Mapping[str, object] | None = None

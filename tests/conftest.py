@@ -8,6 +8,7 @@ from hypothesis import settings
 import hsystem
 from hsystem.findings.corrections import correct, parse_corrections
 from hsystem.findings.selection import Findings
+from hsystem.kg.graph import KnowledgeGraph
 from hsystem.reasoning.reasoner import reason
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -27,12 +28,18 @@ def advisor():
 
 
 @pytest.fixture(scope="session")
-def decide(advisor):
+def graphs(advisor):
+    return {"aha": advisor.graph} | {name: KnowledgeGraph(name) for name in ("eso", "cn")}
+
+
+@pytest.fixture(scope="session")
+def decide(advisor, graphs):
     """The result for findings given outright, with no note to read."""
 
-    def decide(**given):
-        values = parse_corrections({key: value for key, value in given.items() if value is not None}, advisor.graph)
-        return reason(correct(Findings({}, {}), values, advisor.graph), advisor.graph, "en")
+    def decide(guideline="aha", **given):
+        graph = graphs[guideline]
+        values = parse_corrections({key: value for key, value in given.items() if value is not None}, graph)
+        return reason(correct(Findings({}, {}), values, graph), graph, "en", advisor.vectors)
 
     return decide
 

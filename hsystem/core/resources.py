@@ -1,6 +1,8 @@
-"""Where the shipped data lies."""
+"""This release, and where its data lies."""
 
 from pathlib import Path
+
+VERSION = "0.1.0"
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries these folders inside the package; a checkout keeps them beside it.

@@ -34,10 +34,18 @@ class Finding(BaseModel, frozen=True):
     by_similarity: bool = False  # The words match no label; Word2vec chose the concept.
 
 
+class Cause(BaseModel, frozen=True):
+    cause: str
+    weight: float  # Of its strongest rule that holds.
+    similarity: float
+    score: float
+
+
 class Diagnosis(BaseModel, frozen=True):
     text: str
     icd10: str | None = None
     likely_cause: str | None = None
+    causes: list[Cause] = []
 
 
 class Alert(BaseModel, frozen=True):
@@ -77,6 +85,7 @@ class Reason(BaseModel, frozen=True):
     condition: str | None  # What must still prove true for the rule to apply.
     text: str
     conventions: list[str]
+    local: bool  # Added or changed by an overlay.
     source: Source
 
 
@@ -99,6 +108,13 @@ class Weight(BaseModel, frozen=True):
     recommend_at: float
 
 
+class Flip(BaseModel, frozen=True):
+    finding: str
+    value: float
+    status: Status
+    text: str
+
+
 class PlanItem(BaseModel, frozen=True):
     measure: str
     label: str
@@ -112,6 +128,20 @@ class PlanItem(BaseModel, frozen=True):
     checks: list[str]
     agents: list[Agent]
     reasons: list[Reason]
+    elsewhere: dict[str, Status]  # The profiles that would decide otherwise.
+    flip: Flip | None
+
+
+class SimilarCase(BaseModel, frozen=True):
+    id: str
+    similarity: float
+    done: dict[str, bool]
+
+
+class Versions(BaseModel, frozen=True):
+    hsystem: str
+    model: str
+    graph: str
 
 
 class Result(BaseModel, frozen=True):
@@ -125,4 +155,6 @@ class Result(BaseModel, frozen=True):
     scores: dict[str, Score]
     questions: list[Question]
     plan: list[PlanItem]
+    similar_cases: list[SimilarCase] = []
+    versions: Versions
     notice: str

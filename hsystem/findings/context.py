@@ -91,7 +91,7 @@ class Context:
             first = bisect_left(self._cue_starts, mention.end - 1)
             nearby = self._cues[first : bisect_left(self._cue_starts, mention.end + _FARTHEST)]
         ended: set[str] = set()
-        stopped_at = None
+        stopped_at, facing_away = None, "backward" if forward else "forward"
         for start, end, cue in nearby:
             if stopped_at not in (None, start):
                 return
@@ -102,11 +102,10 @@ class Context:
             if cue.effect == "stop":
                 stopped_at = stopped_at if cue.ends else start
                 ended |= cue.ends
-            elif cue.effect not in ended and cue.applies_to(mention.label):
-                if cue.direction != ("backward" if forward else "forward"):
-                    hold = self._hold(start, end, cue, mention, forward)
-                    if hold is not None:
-                        yield _Claim(cue, (start, end), hold, max(mention.start - end, start - mention.end))
+            elif cue.effect not in ended and cue.applies_to(mention.label) and cue.direction != facing_away:
+                hold = self._hold(start, end, cue, mention, forward)
+                if hold is not None:
+                    yield _Claim(cue, (start, end), hold, max(mention.start - end, start - mention.end))
 
     def _is_free(self, start: int, end: int, cue: Cue, mention: Mention) -> bool:
         """A cue inside a mention is part of its name (the 无 of 无尿), unless it denies that very mention."""

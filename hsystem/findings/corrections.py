@@ -20,7 +20,7 @@ def parse_corrections(given: Mapping[str, object], graph: KnowledgeGraph) -> dic
     settable = {
         key: concept
         for key, concept in graph.concepts.items()
-        if concept.kind in ("Quantity", "Flag", "Choice") and key == concept.recorded_as and key != "scope"
+        if concept.kind in ("Quantity", "Flag", "Choice") and key == concept.recorded_as and "derived" not in concept.traits
     }
     values = {}
     for name, value in given.items():
@@ -61,7 +61,7 @@ def _parse(concept: Concept, value: object, graph: KnowledgeGraph) -> Value:
 
 
 def correct(findings: Findings, values: Mapping[str, Value], graph: KnowledgeGraph) -> Findings:
-    """Warfarin implies an anticoagulant, and no anticoagulant rules warfarin out. What was derived from a value goes."""
+    """Warfarin implies an anticoagulant, and no anticoagulant rules warfarin out. Stale derived values go."""
     found = dict(findings.found)
     for key, value in values.items():
         for other in list(found):

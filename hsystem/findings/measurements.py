@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from hsystem.core.spans import Assertion
 from hsystem.findings.mentions import Mention, Observation
@@ -100,7 +100,7 @@ def _pair_tests(mentions: Sequence[Mention]) -> Iterator[tuple[Mention, Mention]
     """A result goes with the name before it; n names followed by n results pair off in order."""
     relevant = (mention for mention in mentions if mention.label in ("TEST", "RESULT"))
     runs = [list(run) for _, run in groupby(relevant, key=lambda mention: mention.label)]
-    for tests, results in zip(runs, runs[1:], strict=False):
+    for tests, results in pairwise(runs):
         near = results[0].start - tests[-1].end
         if tests[0].label != "TEST" or near > 50 or (near > 4 and results[0].sentence != tests[-1].sentence):
             continue

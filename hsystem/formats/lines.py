@@ -18,7 +18,7 @@ class Line:
     """Wraps between Chinese characters as well as at spaces, and never inside a dose."""
 
     def __init__(self, *parts: str | tuple[str, str]) -> None:
-        self._text = Text.assemble(*parts)
+        self.parts, self._text = parts, Text.assemble(*parts)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         breaks, width = [], 0
@@ -32,10 +32,14 @@ class Line:
             yield line
 
 
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
 def quote(evidence: Sequence[Evidence]) -> str:
     """The latest words behind a finding, safe to print. A test's name stays with its value."""
     if not evidence:
         return ""
     together = len(evidence) > 1 and evidence[-1].start - evidence[-2].end <= len(" was ")
-    words = _UNPRINTABLE.sub(" ", " ".join(one.text for one in evidence[-2 if together else -1 :]))
+    words = printable(" ".join(one.text for one in evidence[-2 if together else -1 :]))
     return f'"{words[:_LONGEST_QUOTE]}{"…" * (len(words) > _LONGEST_QUOTE)}"'

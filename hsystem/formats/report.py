@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from hsystem.core.results import ADVISED, Agent, PlanItem, Question, Reason, Result
-from hsystem.formats.lines import Line, quote
+from hsystem.formats.lines import Line, printable, quote
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.reasoning.wording import Wording
 
@@ -30,6 +30,7 @@ class Report:
             "heading_now": self._items([item for item in decided if item.urgent]),
             "heading_questions": [*self._questions()],
             "heading_then": [*self._items([item for item in decided if not item.urgent]), *self._undecided()],
+            "heading_similar": [*self._similar_cases()],
             "heading_read": [*self._findings()],
             "heading_sources": [*self._sources()] if self._details else [],
         }
@@ -75,7 +76,7 @@ class Report:
             ]
             if item.checks:
                 lines.append(Line((self._check(item.checks), "yellow")))
-            lines += self._agents(item.agents)
+            lines += [*self._agents(item.agents), *self._asides(item)]
             lines += [self._reason(reason) for reason in item.reasons if self._details]
             table.add_row(Text(self._words.phrase(item.status), _STYLES[item.status]), Group(*lines))
         return [table] if items else []
@@ -94,8 +95,22 @@ class Report:
     def _cite(self, reason: Reason) -> str:
         source, words = reason.source, self._words
         marks = [words.phrase("borrowed")] * source.borrowed + [words.phrase("unverified")] * (not source.verified)
+        marks += [words.phrase("local")] * reason.local
         grade = "" if source.grade in ("text", "none") else f" {source.grade}"
         return words.listed([source.name + grade, *marks], "pause") + "†" * bool(reason.conventions)
+
+    def _asides(self, item: PlanItem) -> Iterator[Line]:
+        """In short, only the other profiles that would come down on the other side, and flips of surgery."""
+        words = self._words
+        asides = [
+            words.phrase("elsewhere", profile=profile.upper(), status=words.phrase(f"would_{status}"))
+            for profile, status in item.elsewhere.items()
+            if self._details or (status != "needs_information" and (status in ADVISED) != (item.status in ADVISED))
+        ]
+        if item.flip and (self._details or item.measure == "evacuation"):
+            asides.insert(0, item.flip.text)
+        if asides:
+            yield Line(("↔ " + words.listed(asides, "semicolon"), "dim"))
 
     def _agents(self, agents: Sequence[Agent]) -> Iterator[Line]:
         """In short, a long list gives the dose of its first choice only, and names the others."""
@@ -174,6 +189,15 @@ class Report:
                 )
             elif items:
                 yield Line(title, self._colon, self._words.listed([item.label for item in items]))
+        for item in self._result.plan:
+            if item.status not in _STYLES:
+                yield from (Line((f"{item.label} ", "dim"), *aside.parts) for aside in self._asides(item))
+
+    def _similar_cases(self) -> Iterator[Line]:
+        labels = {measure.key: measure.label[self._result.language] for measure in self._words.graph.measures}
+        for case in self._result.similar_cases:
+            done = [labels[key] if given else self._words.phrase("none_of", what=labels[key]) for key, given in case.done.items()]
+            yield Line(printable(case.id), (f" ({case.similarity:.2f})", "dim"), self._colon, self._words.listed(done))
 
     def _findings(self) -> Iterator[Line]:
         """In short, only what the plan rests on and what is in doubt."""

@@ -81,7 +81,7 @@ def _concept(node: Node, kind: str) -> Concept:
         unit_symbol=node.string("unitSymbol", ""),
         least=node.number("least", -inf),
         most=node.number("most", inf),
-        scales=tuple(map(_scale, node.nodes("scale"))),
+        scales=tuple(sorted(map(_scale, node.nodes("scale")), key=lambda scale: (scale.factor != 1, scale.unit))),
     )
 
 

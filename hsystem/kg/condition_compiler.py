@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from math import inf
 
+from hsystem.core.limits import CONDITION_DEPTH
 from hsystem.kg.concepts import Concept
 from hsystem.kg.conditions import NEARLY, Between, Condition, Is, Junction, Not
 from hsystem.kg.triples import Node, Texts
@@ -15,15 +16,28 @@ class ConditionCompiler:
         self._concepts = concepts
         self._choice_of = {option: concept.key for concept in concepts.values() for option in concept.options}
         self._compiled: dict[Node, Condition] = {}
+        self._local: dict[Node, bool] = {}
+        self._path: list[Node] = []
         # By identity, because two equal conditions can rest on different grounds.
         self.conventions: dict[int, Texts] = {}
 
     def all_of(self, node: Node, name: str) -> Condition:
         return Junction(False, tuple(map(self.compile, node.nodes(name))))
 
+    def is_local(self, node: Node) -> bool:
+        """Whether an overlay changed a rule or condition, or any condition inside it."""
+        parts = (part for name in ("when", "anyOf", "allOf", "not") for part in node.nodes(name))
+        if node not in self._local:
+            self._local[node] = node.is_local or any(self.is_local(part) for part in parts if part.name not in self._concepts)
+        return self._local[node]
+
     def compile(self, node: Node) -> Condition:
         if node not in self._compiled:
+            if node in self._path or len(self._path) > CONDITION_DEPTH:
+                raise node.fault(f"is a condition that holds itself, or lies over {CONDITION_DEPTH} levels deep")
+            self._path.append(node)
             condition = self._compiled[node] = self._compile(node)
+            self._path.pop()
             if convention := node.texts("convention", required=False):
                 self.conventions[id(condition)] = convention
         return self._compiled[node]
@@ -32,6 +46,8 @@ class ConditionCompiler:
         if node.is_a("Flag"):
             return Is(node.name, True)
         if node.is_a("Option"):
+            if node.name not in self._choice_of:
+                raise node.fault("is an option of no choice")
             return Is(self._choice_of[node.name], self._concepts[node.name].value)
         if node.is_a("Measure"):
             return Is(MEASURE + node.name, True)
@@ -47,9 +63,11 @@ class ConditionCompiler:
             raise node.node("finding").fault("is not a finding")
         if "is" in node.properties:
             options = node.nodes("is")
-            return Is(concept.key, self._concepts[options[0].name].value if options else node.flag("is"))
+            return Is(concept.key, options[0].string("value", options[0].name) if options else node.flag("is"))
+        if concept.kind != "Quantity" or not node.properties.keys() & {"atLeast", "above", "atMost", "below"}:
+            raise node.node("finding").fault("needs hs:is, or if it is a quantity a bound, to make a condition")
         whole = "whole" in concept.traits
         step = 1 if whole else NEARLY
         low = max(node.number("atLeast", -inf), node.number("above", -inf) + step, concept.least)
         high = min(node.number("atMost", inf), node.number("below", inf) - step, concept.most)
-        return Between(concept.key, low, high, whole)
+        return Between(concept.key, low, high, whole, (concept.least, concept.most))

@@ -24,6 +24,7 @@ class Between:
     low: float
     high: float
     whole: bool
+    possible: tuple[float, float]
 
     def reduce(self, known: Knowledge) -> "Reduced":
         if isinstance(value := known.values.get(self.key), int | float):
@@ -128,13 +129,14 @@ def _bound_sum(terms: Weighted, ranges: tuple[tuple[str, tuple[float, float]], .
 
 def _telling_values(tests: list[Between | Is], limits: tuple[float, float] | None) -> list[Value]:
     """One value for each way in which the tests on a finding can come out."""
-    candidates: list[Value] = [False, True] if isinstance(tests[0], Is) else []
+    candidates: list[Value] = [False, True, "unstated"] if isinstance(tests[0], Is) else []
     for test in tests:
         if isinstance(test, Is):
             candidates.append(test.value)
         else:
             step = 1 if test.whole else NEARLY
-            edges = (test.low - step, test.low, test.high, test.high + step, *(limits or ()))
-            candidates += [edge for edge in edges if not limits or limits[0] <= edge <= limits[1]]
+            least, most = limits or test.possible
+            edges = (least, test.low - step, test.low, test.high, test.high + step)
+            candidates += [edge for edge in edges if least <= edge <= most]
     supposed = (Knowledge({tests[0].key: value}, ()) for value in candidates)
     return list({tuple(test.reduce(one) for test in tests): one.values[tests[0].key] for one in supposed}.values())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hsystem.core.errors import InputError
+from hsystem.kg.causes import compile_causes
 from hsystem.kg.concepts import compile_concepts, names_of
 from hsystem.kg.condition_compiler import ConditionCompiler
 from hsystem.kg.conditions import Between, Condition, Weighted
@@ -16,7 +17,7 @@ from hsystem.kg.weights import compile_measures
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """An entry of a ranked list: a scope, a likely cause or an alert."""
+    """An entry of a ranked list: a scope or an alert."""
 
     value: str
     text: Texts
@@ -66,12 +67,13 @@ class KnowledgeGraph:
 
     def _compile_reasoning(self, triples: Triples) -> None:
         conditions = ConditionCompiler(self.concepts)
-        self.measures = compile_measures(triples, conditions, self.profile)
+        self.measures_by_profile = {name: compile_measures(triples, conditions, name) for name in self.profiles}
+        self.measures = self.measures_by_profile[self.profile]
         self.conventions = conditions.conventions
         self.scopes = [
             _verdict(node, node.node("gives").string("value"), conditions) for node in _ranked(triples.all("ScopeRule"))
         ]
-        self.causes = [_verdict(node, node.string("value"), conditions) for node in _ranked(triples.all("CauseRule"))]
+        self.causes = compile_causes(triples, conditions)
         self.alerts = [
             Verdict(node.name, node.texts("prefLabel"), conditions.compile(node), ())
             for node in _ranked(triples.all("Alert"))

@@ -7,7 +7,7 @@ from math import inf
 from hsystem.core.errors import GraphError
 from hsystem.core.results import Source
 from hsystem.kg.condition_compiler import MEASURE, ConditionCompiler
-from hsystem.kg.conditions import Condition, atoms
+from hsystem.kg.conditions import Between, Condition, atoms
 from hsystem.kg.triples import Node, Texts, Triples
 
 
@@ -30,6 +30,8 @@ class Rule:
     first: bool
     only_if_advised: bool
     quiet: bool
+    caution: bool  # Holds the status down to "consider".
+    local: bool
     text: Texts
     convention: Texts
     source: Source
@@ -48,25 +50,36 @@ class Measure:
     done_by: frozenset[str]
     rules: tuple[Rule, ...]
     agents: dict[str, tuple[Rule, ...]]
+    major: bool
+    rule_names: tuple[str, ...]
+    needs: tuple[str, ...]  # The other measures whose outcome its rules use.
+    measurements: tuple[str, ...]
+
+    def rules_in(self, scope: str) -> list[Rule]:
+        return [rule for rule in self.rules if not rule.scopes or scope in rule.scopes]
 
 
 def compile_measures(triples: Triples, conditions: ConditionCompiler, profile: str) -> list[Measure]:
     """In an order in which each measure comes after those whose outcome its rules use."""
     rules: dict[Node, dict[str, list[Rule]]] = {node: {"": []} for node in triples.all("Measure")}
     for node in triples.all("Rule"):
+        profiles = node.nodes("profile")
+        if unknown := [one for one in profiles if not one.is_a("Profile")]:
+            raise unknown[0].fault("is not a profile")
+        if profiles and profile not in (one.name for one in profiles):
+            continue
         agents = [agent.name for agent in node.nodes("agent")]
+        if unknown := [agent for agent in node.nodes("agent") if not (agent.is_a("Term") or agent.is_a("Flag"))]:
+            raise unknown[0].fault("is not a drug of the graph")
         rule = _rule(node, conditions, profile)
         for measure in node.nodes("measure") or [node.node("measure")]:
-            if measure not in rules:
+            if not measure.is_a("Measure"):
                 raise measure.fault("is not a measure")
-            for agent in agents or [""]:
+            for agent in (agents or [""]) if measure in rules else ():
                 rules[measure].setdefault(agent, []).append(rule)
 
     measures = {MEASURE + node.name: _measure(node, by_agent) for node, by_agent in rules.items()}
-    needs = {
-        key: {atom.key for rule in measure.rules for atom in atoms(rule.when) if atom.key in measures}
-        for key, measure in measures.items()
-    }
+    needs = {key: [other for other in measure.needs if other in measures] for key, measure in measures.items()}
     try:
         return [measures[key] for key in TopologicalSorter(needs).static_order()]
     except CycleError as error:
@@ -74,6 +87,7 @@ def compile_measures(triples: Triples, conditions: ConditionCompiler, profile: s
 
 
 def _measure(node: Node, rules: dict[str, list[Rule]]) -> Measure:
+    tests = [atom for rule in rules[""] for atom in atoms(rule.when)]
     return Measure(
         key=node.name,
         label=node.texts("prefLabel"),
@@ -84,14 +98,18 @@ def _measure(node: Node, rules: dict[str, list[Rule]]) -> Measure:
         done_by=frozenset(concept.name for concept in node.nodes("doneBy")),
         rules=tuple(rules[""]),
         agents={agent: tuple(own) for agent, own in rules.items() if agent},
+        major=node.flag("major"),
+        rule_names=tuple(rule.name for rule in rules[""]),
+        needs=tuple(sorted({test.key for test in tests if test.key.startswith(MEASURE)})),
+        measurements=tuple(sorted({test.key for test in tests if isinstance(test, Between)})),
     )
 
 
 def _rule(node: Node, conditions: ConditionCompiler, profile: str) -> Rule:
-    statement, veto = node.node("statement"), node.flag("veto")
+    statement, veto = _statement(node, profile), node.flag("veto")
     # An agent follows its measure, so it needs no scope of its own.
     default = [] if node.nodes("agent") else ["ich"]
-    named = [scope.string("value", "") for scope in node.nodes("scope")]
+    named = ["" if scope.name == "any" else scope.string("value") for scope in node.nodes("scope")]
     per_kg = None
     if "perKgFrom" in statement.properties:
         amounts = statement.number("perKgFrom"), statement.number("perKgTo")
@@ -105,6 +123,8 @@ def _rule(node: Node, conditions: ConditionCompiler, profile: str) -> Rule:
         urgent=node.flag("urgent"),
         first=node.flag("first"),
         only_if_advised=node.flag("onlyIfAdvised"),
+        caution=node.flag("caution"),
+        local=statement.is_local or conditions.is_local(node) or any(m.is_local for m in node.nodes("measure")),
         quiet=node.flag("quiet"),
         text=node.texts("text", required=False) or statement.texts("text"),
         convention=node.texts("convention", required=False),
@@ -112,6 +132,14 @@ def _rule(node: Node, conditions: ConditionCompiler, profile: str) -> Rule:
         is_dose=statement.is_a("Dose"),
         per_kg=per_kg,
     )
+
+
+def _statement(rule: Node, profile: str) -> Node:
+    """Of a rule's statements, the profile's own; failing that, the first by name."""
+    if not (statements := sorted(rule.nodes("statement"), key=lambda statement: statement.name)):
+        raise rule.fault("needs a statement: a rule with no source does not load")
+    owners = {one: [owner.name for owner in one.node("source").nodes("profile")] for one in statements}
+    return next((one for one in statements if profile in owners[one]), statements[0])
 
 
 def _source(statement: Node, profile: str) -> Source:

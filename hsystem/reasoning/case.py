@@ -19,12 +19,20 @@ class Case:
         self.stated = Knowledge(values, (), self._ranges)
         self._narrow()
 
-        self.scope_rule = self.first(graph.scopes)
+        self.scope_rule = self._first(graph.scopes)
         self.scope = values["scope"] = cast(Scope, self.scope_rule.value)
         asked = {key for key, asked in graph.asked.items() if asked.when.reduce(self.stated) is True}
         self.open = (self.doubted | asked) - values.keys()
         self.known = Knowledge(values, self.open, self._ranges)
         self._asked_as = {key: (graph.asked[key].asked_as,) for key in asked}
+
+    def __copy__(self) -> "Case":
+        """A case in which another profile can record its own decisions."""
+        twin = Case.__new__(Case)
+        twin.__dict__ |= self.__dict__
+        twin.open, twin._asked_as = set(self.open), dict(self._asked_as)
+        twin.known = Knowledge(dict(self.known.values), twin.open, self._ranges)
+        return twin
 
     def _narrow(self) -> None:
         """Bound a missing total by its known parts, or else by the word that stands in for it."""
@@ -44,7 +52,7 @@ class Case:
                     self._ranges[total.key] = max(low, narrowed.low), min(high, narrowed.high)
                     self._stand_ins[total.key] = (*parts, condition.key)
 
-    def first(self, verdicts: Sequence[Verdict]) -> Verdict:
+    def _first(self, verdicts: Sequence[Verdict]) -> Verdict:
         return next(
             verdict
             for verdict in verdicts

@@ -2,12 +2,13 @@
 
 from hsystem.core.results import Diagnosis
 from hsystem.reasoning.case import Case
+from hsystem.reasoning.causes import Causes
 from hsystem.reasoning.wording import Wording
 
 
-def diagnose(case: Case, wording: Wording) -> Diagnosis:
+def diagnose(case: Case, causes: Causes | None, wording: Wording) -> Diagnosis:
     language, values, concepts = wording.language, case.known.values, case.graph.concepts
-    if case.scope != "ich":
+    if causes is None:
         return Diagnosis(text=wording.phrase(f"scope_{case.scope}", why=case.scope_rule.text[language]))
 
     sites = values.get("site")
@@ -22,9 +23,9 @@ def diagnose(case: Case, wording: Wording) -> Diagnosis:
     complications = [key for key, concept in concepts.items() if "complication" in concept.traits]
     if present := [wording.label(key) for key in complications if values.get(key) is True]:
         parts.append(wording.phrase("with", what=wording.listed(present)))
-    cause = case.first(case.graph.causes)
     return Diagnosis(
-        text=wording.listed([wording.listed(parts, "pause"), cause.text[language]], "semicolon"),
+        text=wording.listed([wording.listed(parts, "pause"), causes.text[language]], "semicolon"),
         icd10=concepts["multiple_bleeds"].icd10 if several else codes.pop(),
-        likely_cause=cause.value,
+        likely_cause=causes.likeliest,
+        causes=causes.ranking,
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hsystem.core.results import ADVISED, Agent, PlanItem, Reason, Status, Weight
+from hsystem.core.results import ADVISED, Agent, Flip, PlanItem, Reason, Status, Weight
 from hsystem.kg.conditions import Reduced, atoms
 from hsystem.kg.weights import Measure, Rule
 from hsystem.reasoning.case import Case
@@ -17,7 +17,7 @@ class ItemWriter:
     case: Case
     wording: Wording
 
-    def item(self, measure: Measure, weighing: Weighing) -> PlanItem:
+    def item(self, measure: Measure, weighing: Weighing, elsewhere: dict[str, Status], flip: Flip | None) -> PlanItem:
         status = weighing.status
         reasons = [self._reason(rule, outcome) for rule, outcome in weighing.shown]
         agents = [self._agent(key, measure, status) for key in measure.agents] if status in _STRONGEST_FIRST[:3] else []
@@ -38,6 +38,8 @@ class ItemWriter:
             checks=weighing.checks,
             agents=present,
             reasons=reasons,
+            elsewhere=elsewhere,
+            flip=flip,
         )
 
     def _agent(self, key: str, measure: Measure, measure_status: Status) -> Agent | None:
@@ -73,6 +75,7 @@ class ItemWriter:
             condition=None if isinstance(outcome, bool) else self.wording.condition(outcome),
             text=self._text(rule),
             conventions=[rule.convention[language], *conventions] if rule.convention else conventions,
+            local=rule.local,
             source=rule.source,
         )
 

@@ -17,9 +17,11 @@ def questions(case: Case, unsettled: Sequence[PlanItem], wording: Wording) -> li
         for key in item.missing:
             settles.setdefault(key, []).append(item)
 
-    def usefulness(key: str) -> tuple[bool, bool, int]:
-        blocks_urgent = any(item.urgent and item.status == "needs_information" for item in settles[key])
-        return key not in impossible, not blocks_urgent, list(asked).index(key) if key in asked else -1
+    def usefulness(key: str) -> tuple[bool, int, int, int]:
+        """By the urgent decisions that wait on the answer alone, then by all that it bears on."""
+        blocked = [item for item in settles[key] if item.urgent and item.status == "needs_information"]
+        alone = sum(item.missing == [key] for item in blocked)
+        return key not in impossible, -(alone + len(blocked)), -len(settles[key]), list(asked).index(key) if key in asked else -1
 
     return [
         Question(

@@ -1,26 +1,36 @@
 """From findings to a result."""
 
-from hsystem.core.results import ADVISED, Alert, Language, PlanItem, Result
+from collections.abc import Mapping
+from copy import copy
+
+from hsystem.core.resources import VERSION
+from hsystem.core.results import ADVISED, Alert, Language, PlanItem, Result, Status, Versions
 from hsystem.findings.selection import Findings
 from hsystem.kg.condition_compiler import MEASURE
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.vectors import Vectors
 from hsystem.reasoning.case import Case
+from hsystem.reasoning.causes import rank_causes
 from hsystem.reasoning.diagnosis import diagnose
+from hsystem.reasoning.flips import nearest_flip
 from hsystem.reasoning.items import ItemWriter
 from hsystem.reasoning.questions import questions
-from hsystem.reasoning.weighing import weigh
+from hsystem.reasoning.weighing import Weighing, weigh
 from hsystem.reasoning.wording import Wording
 from hsystem.risk.scores import bedside_scores
 
 
-def reason(findings: Findings, graph: KnowledgeGraph, language: Language) -> Result:
+def reason(
+    findings: Findings, graph: KnowledgeGraph, language: Language, vectors: Vectors | None = None, model: str = ""
+) -> Result:
     case, wording = Case(findings, graph), Wording(graph, language)
+    causes = rank_causes(case, vectors) if case.scope == "ich" else None
     plan, unsettled = _plan(case, wording)
     return Result(
         language=language,
         guideline=graph.profile,
         scope=case.scope,
-        diagnosis=diagnose(case, wording),
+        diagnosis=diagnose(case, causes, wording),
         alerts=[
             Alert(alert=alert.value, text=alert.text[language], findings=case.explain(alert.when, language)[0])
             for alert in graph.alerts
@@ -30,23 +40,40 @@ def reason(findings: Findings, graph: KnowledgeGraph, language: Language) -> Res
         scores=bedside_scores(case.known, graph),
         questions=questions(case, unsettled, wording),
         plan=plan,
+        versions=Versions(hsystem=VERSION, model=model, graph=graph.version),
         notice=wording.phrase("notice"),
     )
 
 
 def _plan(case: Case, wording: Wording) -> tuple[list[PlanItem], list[PlanItem]]:
     """Every item, and those that an answer could change, each in the order in which things are done."""
-    writer, ranked = ItemWriter(case, wording), []
-    for measure in case.graph.measures:
-        rules = [rule for rule in measure.rules if not rule.scopes or case.scope in rule.scopes]
-        weighing = weigh(rules, measure, case)
+    graph, seen = case.graph, dict[object, Weighing]()
+    others = {name: _weigh_all(name, copy(case), seen) for name in graph.measures_by_profile if name != graph.profile}
+    weighings = _weigh_all(graph.profile, case, seen, shown=True)
+    writer, plan, unsettled = ItemWriter(case, wording), [], []
+    for measure in sorted(graph.measures, key=lambda measure: measure.rank):
+        weighing, rules = weighings[measure.key], measure.rules_in(case.scope)
+        # Out of scope, "not indicated" would be a judgement that the graph cannot make.
+        if rules and (case.scope == "ich" or weighing.status != "not_indicated"):
+            statuses: dict[str, Status] = {name: theirs[measure.key].status for name, theirs in others.items()}
+            elsewhere = {name: status for name, status in statuses.items() if status != weighing.status}
+            decided = measure.major and case.scope == "ich" and weighing.status != "needs_information"
+            flip = nearest_flip(measure, rules, weighing.status, case, wording) if decided else None
+            plan.append(item := writer.item(measure, weighing, elsewhere, flip))
+            unsettled += [item] * (weighing.could_change or any(agent.missing for agent in item.agents))
+    return plan, unsettled
+
+
+def _weigh_all(profile: str, case: Case, seen: dict[object, Weighing], shown: bool = False) -> Mapping[str, Weighing]:
+    """`seen` spares the work where profiles share a measure's rules. Only their citations differ."""
+    weighings = {}
+    for measure in case.graph.measures_by_profile[profile]:
+        inputs = measure.rule_names, tuple(case.known.values.get(key) for key in measure.needs), measure.key
+        if shown or inputs not in seen:
+            seen[inputs] = weigh(measure.rules_in(case.scope), measure, case)
+        weighing = weighings[measure.key] = seen[inputs]
         if weighing.status == "needs_information":
             case.leave_open(MEASURE + measure.key, weighing.missing)
         else:
             case.known.values[MEASURE + measure.key] = weighing.status in ADVISED
-        # Out of scope, "not indicated" would be a judgement that the graph cannot make.
-        if rules and (case.scope == "ich" or weighing.status != "not_indicated"):
-            item = writer.item(measure, weighing)
-            ranked.append((measure.rank, item, weighing.could_change or any(agent.missing for agent in item.agents)))
-    ranked.sort(key=lambda entry: entry[0])
-    return [item for _, item, _ in ranked], [item for _, item, could_change in ranked if could_change]
+    return weighings

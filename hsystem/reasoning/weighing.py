@@ -1,6 +1,6 @@
 """Weigh the rules of one measure or agent, over everything that is still unknown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from hsystem.core.results import ADVISED, Status
@@ -21,7 +21,10 @@ class Weighing:
 
 
 def weigh(rules: Iterable[Rule], measure: Measure, case: Case) -> Weighing:
-    reduced = [(rule, rule.when.reduce(case.known)) for rule in rules]
+    return weigh_outcomes([(rule, rule.when.reduce(case.known)) for rule in rules], measure, case)
+
+
+def weigh_outcomes(reduced: Sequence[tuple[Rule, Reduced]], measure: Measure, case: Case) -> Weighing:
     holding = [rule for rule, outcome in reduced if outcome is True]
     pending = [(rule, outcome) for rule, outcome in reduced if not isinstance(outcome, bool)]
     undecided = tuple((outcome, rule.weight) for rule, outcome in pending if rule.weight)
@@ -30,7 +33,8 @@ def weigh(rules: Iterable[Rule], measure: Measure, case: Case) -> Weighing:
     if vetoes := [rule for rule in holding if rule.veto]:
         return Weighing("avoid", False, low, high, [(rule, True) for rule in vetoes], [], [])
 
-    least, most = _status(low, measure), _status(high, measure)
+    ceiling = measure.consider_at if any(rule.caution for rule in holding) else high
+    least, most = _status(min(low, ceiling), measure), _status(min(high, ceiling), measure)
     status: Status = "needs_information" if least not in ADVISED and most in ADVISED else least
     shown: list[tuple[Rule, Reduced]] = [
         (r, True) for r in holding if status != "not_indicated" or not r.only_if_advised

@@ -1,53 +1,95 @@
-import shutil
-
 import pytest
-from pyshacl import validate
-from rdflib import Graph
 
-from hsystem import HsystemError
+from hsystem import Advisor, HsystemError
 from hsystem.core.folding import fold
-from hsystem.core.resources import ONTOLOGY
-from hsystem.kg.graph import KnowledgeGraph, graph_files
+from hsystem.kg.audit import audit
+from hsystem.kg.sources import PREFIXES, load_graph
 
-PREFIXES = "".join(
-    f"@prefix {short}: <urn:hsystem:{name}:> .\n"
-    for short, name in {"hs": "schema", "r": "rule", "m": "measure", "s": "statement", "c": "concept"}.items()
-)
-
-
-def conforms(extra=""):
-    graph = Graph().parse(data=PREFIXES + extra)
-    for path in graph_files():
-        graph.parse(path)
-    return validate(graph, shacl_graph=Graph().parse(ONTOLOGY / "shapes.ttl"))
+HEADER = "".join(f"@prefix {short}: <{iri}> .\n" for short, iri in PREFIXES.items())
+RULE = "r:x a hs:Rule ; hs:measure m:mri ; hs:weight 5 ; hs:statement s:D8"
+NOTE = "60M, HTN. BP 145/90, GCS 15. CT: left thalamic haemorrhage, 5 mL."
 
 
-def test_the_graph_fits_its_shapes():
-    passed, _, report = conforms()
-    assert passed, report
+@pytest.fixture
+def overlay(tmp_path):
+    def overlay(turtle):
+        (tmp_path / "local.ttl").write_text(HEADER + turtle, "utf-8")
+        return [tmp_path / "local.ttl"]
+
+    return overlay
 
 
-def test_the_shapes_catch_a_rule_with_no_statement():
-    assert not conforms("r:hunch a hs:Rule ; hs:measure m:mri ; hs:weight 5 .")[0]
+def item(result, measure):
+    return next(item for item in result.plan if item.measure == measure)
+
+
+def test_the_shipped_graph_passes_its_check(command):
+    done = command("kg", "check")
+    assert (done.returncode, done.stdout.endswith(" 0 faults\n")) == (0, True), done.stdout
+
+
+def test_every_shipped_concept_has_a_label_in_both_chinese_scripts(advisor):
+    assert all({"en", "zh", "zh-hant"} <= concept.label.keys() for concept in advisor.graph.concepts.values())
+
+
+def test_the_check_sees_faults_of_logic(overlay, command):
+    never = f"{RULE} ; hs:when [ hs:finding c:gcs ; hs:atMost 8 ], [ hs:finding c:gcs ; hs:above 12 ] ."
+    vetoed = "r:y a hs:Rule ; hs:measure m:antihypertensive ; hs:weight 5 ; hs:statement s:B1 ; hs:when c:shock ."
+    done = command("kg", "check", "--ontology", *overlay(never + vetoed))
+    assert done.returncode == 1
+    assert done.stdout.splitlines()[:-1] in (
+        problems := ["rule x can never fire", "rule y advises only what rule pressure_already_low vetoes"],
+        problems[::-1],
+    )
+
+
+def test_the_check_sees_a_concept_with_one_language(overlay):
+    problems = audit(load_graph(overlay('c:gout a hs:Flag ; skos:prefLabel "gout"@en .')))
+    assert problems and all("concept:gout" in problem for problem in problems)
 
 
 @pytest.mark.parametrize(
     ("turtle", "complaint"),
     [
-        ("r:hunch a hs:Rule ; hs:measure m:mri ; hs:weight 5 .", "rule:hunch> needs exactly one statement"),
-        ("r:x a hs:Rule ; hs:measure m:mri ; hs:weight 5 ; hs:statement s:D8 ; hs:when c:nonesuch .", "nonesuch"),
-        (
-            "r:x a hs:Rule ; hs:measure m:mri ; hs:weight 5 ; hs:statement s:D8 ; hs:when m:mri .",
-            "depend on each other",
-        ),
+        ("r:hunch a hs:Rule ; hs:measure m:mri ; hs:weight 5 .", "rule:hunch> needs a statement"),
+        (f"{RULE} ; hs:when c:nonesuch .", "nonesuch"),
+        (f"{RULE} ; hs:when m:mri .", "depend on each other"),
+        (f"{RULE} ; hs:when when:loop . when:loop hs:not when:loop .", "holds itself"),
+        (f"{RULE} ; hs:profile profile:nice .", "is not a profile"),
+        ("r:mri_for_cause hs:wieght 3 .", "did you mean hs:weight"),
+        ("r:mri_for_cuase hs:weight 3 .", "is not in the graph"),
+        ("[] hs:formatVersion 2 .", "newer hsystem"),
         ("r:x a", "local.ttl"),
     ],
 )
-def test_a_malformed_rule_does_not_load(turtle, complaint, tmp_path):
-    folder = shutil.copytree(ONTOLOGY, tmp_path / "ontology")
-    (folder / "local.ttl").write_text(PREFIXES + turtle)
+def test_a_malformed_overlay_does_not_load(turtle, complaint, overlay):
     with pytest.raises(HsystemError, match=complaint):
-        KnowledgeGraph(folder=folder)
+        Advisor(ontology=overlay(turtle))
+
+
+def test_an_overlay_adds_a_brand_name(overlay):
+    result = Advisor(ontology=overlay('c:warfarin skos:altLabel "Orfarin"@en .')).plan(f"{NOTE} Takes Orfarin.")
+    assert item(result, "reversal").status == "recommended"
+
+
+def test_an_overlay_moves_a_threshold_and_is_marked_local(overlay, advisor):
+    shipped, local = advisor.plan(NOTE), Advisor(ontology=overlay("when:sbp_150_to_220 hs:atLeast 140 .")).plan(NOTE)
+    assert [item(result, "antihypertensive").status for result in (shipped, local)] == ["not_indicated", "recommended"]
+    assert item(local, "antihypertensive").reasons[0].local
+    assert not item(local, "swallow_screen").reasons[0].local
+    assert local.versions.graph != shipped.versions.graph
+
+
+def test_an_overlay_replaces_a_rules_conditions_or_switches_it_off(overlay):
+    turtle = "r:eeg_for_seizure hs:when c:thalamus . r:screen_swallowing hs:disabled true ."
+    result = Advisor(ontology=overlay(turtle)).plan(NOTE)
+    assert item(result, "eeg").status == "consider"
+    assert "swallow_screen" not in [planned.measure for planned in result.plan]
+
+
+def test_the_example_overlay_adds_a_measure(root):
+    result = Advisor(ontology=root / "examples/local.ttl").plan(NOTE, findings={"gcs": 7})
+    assert (item(result, "urinary_catheter").status, item(result, "urinary_catheter").reasons[0].local) == ("recommended", True)
 
 
 @pytest.mark.parametrize(

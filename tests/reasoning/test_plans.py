@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hsystem.kg.conditions import Between
+
 MILD = {"ich": True, "age": 60, "hypertension": True, "site": "thalamus", "volume_ml": 5, "gcs": 15, "sbp": 180}
 MILD["anticoagulant"] = False
 LINES = (Path(__file__).parents[1] / "data/thresholds.txt").read_text("utf-8").splitlines()
+ROWS = [line for line in LINES if line and not line.startswith("#")]
 ADVISED = ("recommended", "consider")
 ANSWERS = {
     "age": st.integers(18, 95),
@@ -24,13 +27,13 @@ MENTIONED = {
     "midline_shift_mm": st.integers(0, 12),
 } | dict.fromkeys(["herniation", "hydrocephalus", "ivh", "aspirin", "asthma", "deterioration", "avm"], st.booleans())
 PATIENTS = st.fixed_dictionaries(
-    {"ich": st.just(True)}, optional=ANSWERS | MENTIONED | {"warfarin": st.just(True)}
+    {"ich": st.just(True), "guideline": st.sampled_from(["aha", "eso", "cn"])}, optional=ANSWERS | MENTIONED | {"warfarin": st.just(True)}
 ).filter(lambda patient: not (patient.get("warfarin") and patient.get("anticoagulant") is False))
 
 
 def mild(**changes):
     """Naming a drug replaces the answer that there is none."""
-    drugs = {"warfarin", "apixaban", "dabigatran", "enoxaparin"}
+    drugs = {"warfarin", "apixaban", "dabigatran", "enoxaparin", "heparin"}
     return MILD | ({"anticoagulant": None} if drugs & changes.keys() else {}) | changes
 
 
@@ -38,10 +41,15 @@ def item(result, measure):
     return next(item for item in result.plan if item.measure == measure)
 
 
-@pytest.mark.parametrize("line", [line for line in LINES if line and not line.startswith("#")])
-def test_threshold(line, decide, statuses):
+def row(line):
     changes, wanted = (dict(pair.split("=") for pair in side.split()) for side in line.split(" => "))
-    status = statuses(decide(**mild(**{key: None if value == "?" else value for key, value in changes.items()})))
+    return mild(**{key: None if value == "?" else value for key, value in changes.items()}), wanted
+
+
+@pytest.mark.parametrize("line", ROWS)
+def test_threshold(line, decide, statuses):
+    case, wanted = row(line)
+    status = statuses(decide(**case))
     assert {measure: status.get(measure, "-") for measure in wanted} == wanted
 
 
@@ -69,11 +77,11 @@ def test_the_total_dose_follows_the_weight_up_to_its_cap(weight, total, decide):
 
 
 def test_an_unverified_dose_is_never_shown(decide):
-    result = decide(**mild())
-    clevidipine = next(agent for agent in item(result, "antihypertensive").agents if agent.agent == "clevidipine")
-    assert clevidipine.dose is None
-    assert not clevidipine.reasons[0].source.verified
-    assert "32 mg/h" not in result.model_dump_json()
+    result = decide(**mild(guideline="eso", apixaban=True))
+    andexanet = next(agent for agent in item(result, "reversal").agents if agent.agent == "andexanet")
+    assert andexanet.dose is None
+    assert not all(reason.source.verified for reason in andexanet.reasons)
+    assert "400 mg" not in result.model_dump_json()
 
 
 def test_what_comes_first_is_said_first(decide):
@@ -92,8 +100,60 @@ def test_another_guidelines_row_is_marked_as_borrowed(decide):
     assert not item(result, "icp_monitor").reasons[0].source.borrowed
 
 
+def test_an_item_says_when_another_profile_would_decide_otherwise(decide):
+    assert item(decide(**mild(volume_ml=25)), "evacuation").elsewhere == {"cn": "consider"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "measure", "text"),
+    [
+        ({"volume_ml": 25}, "evacuation", "With clot volume ≥30 mL, it would be considered"),
+        ({"volume_ml": 25, "gcs": 13}, "evacuation", "With GCS ≤12, it would be considered"),
+        ({"site": "cerebellum", "volume_ml": 16}, "evacuation", "With clot volume <15 mL, it would be not indicated"),
+        ({"sbp": 140}, "antihypertensive", "With systolic pressure ≥150 mmHg, it would be recommended"),
+    ],
+)
+def test_the_nearest_change_that_would_flip_a_decision(changes, measure, text, decide):
+    assert item(decide(**mild(**changes)), measure).flip.text == text
+
+
+def test_similarity_orders_causes_that_no_rule_tells_apart_and_feeds_imaging(decide):
+    lobar = mild(site="lobar", age=72, hypertension=False, cancer=True)
+    leaders = [decide(**lobar | extra).diagnosis.likely_cause for extra in ({"dementia": True, "sah": True}, {"metastatic_cancer": True, "brain_edema": True, "seizure": True})]
+    assert leaders == ["amyloid", "tumour"]
+    result = decide(**mild(site="cerebellum", age=75, hypertension=False, sbp=140, sudden_headache=True, seizure=True, sah=True))
+    assert (result.diagnosis.likely_cause, result.diagnosis.causes[0].cause) == ("undetermined", "vascular_lesion")
+    assert item(result, "vascular_imaging").status == "consider"
+
+
+def holding(result):
+    holders = [holder for planned in result.plan for holder in (planned, *planned.agents)]
+    return {reason.rule for holder in holders for reason in holder.reasons if reason.condition is None}
+
+
+def test_every_rule_fires_in_the_table_and_turns_at_its_own_thresholds(decide, graphs):
+    """The table gives each rule a case. Each bound on a number is then tried from both sides, in such a case."""
+    cases = [row(line)[0] for line in ROWS] + [mild()]
+    fired = [holding(decide(**case)) for case in cases]
+    rules = {r.name: r for g in graphs.values() for m in g.measures for own in (m.rules, *m.agents.values()) for r in own}
+    assert sorted(rules.keys() - set().union(*fired)) == []
+    unturned = set()
+    for name, rule in rules.items():
+        for test in (part for part in rule.when.parts if isinstance(part, Between)):
+            step = 1 if test.whole else 0.01
+            for inside, outside in ((test.low, test.low - step), (test.high, test.high + step)):
+                sides = (
+                    [name in holding(decide(**case | {test.key: value})) for value in (inside, outside)]
+                    for case, names in zip(cases, fired, strict=True)
+                    if name in names
+                )
+                if test.possible[0] <= outside <= test.possible[1] and [True, False] not in sides:
+                    unturned.add((name, test.key, inside))
+    assert not unturned
+
+
 def test_little_is_asked(decide):
-    assert [question.finding for question in decide(ich=True).questions][:3] == ["gcs", "sbp", "anticoagulant"]
+    assert [question.finding for question in decide(ich=True).questions][:2] == ["gcs", "sbp"]
     assert decide(**mild()).questions == []
     assert [question.finding for question in decide(**mild(warfarin=True)).questions] == ["inr"]
 
@@ -149,5 +209,6 @@ def test_every_plan_keeps_the_contract(patient, decide):
             assert all(reason.source.citation for reason in planned.reasons)
         if planned.status == "needs_information":
             assert planned.missing
+        assert len({agent.agent for agent in planned.agents}) == len(planned.agents)
         if planned.status not in ADVISED:
             assert not any(agent.status in ADVISED for agent in planned.agents)

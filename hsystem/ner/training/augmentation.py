@@ -106,6 +106,6 @@ def _fuse(last: str, first: str) -> bool:
 
 
 def _kind(words: str, span: Span) -> tuple[object, ...]:
-    """Mentions of one kind can stand in for each other. 中线居中 carries its own denial, so shifts keep their status."""
+    """Mentions of one kind can stand in for each other. 中线居中 carries its own denial, so it stays."""
     denied = span.label == "SHIFT" and span.assertion is Assertion.ABSENT
     return span.label, any(map(is_han, words)), words[0].isdigit(), words[-1].isdigit(), denied and words
