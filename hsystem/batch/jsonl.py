@@ -23,7 +23,7 @@ def plan_file(source: Path, target: Path, plan: Callable[[str], Result], overwri
     unfinished = target if target.exists() and not target.is_file() else target.with_name(f"{target.name}.part")
     tally: Counter[str] = Counter()
     with open_text(source) as lines, unfinished.open("w", encoding="utf-8", errors="backslashreplace") as output:
-        for number, line in _rows(lines):
+        for number, line in numbered_lines(lines):
             row = _row(line, number, plan)
             tally["failed" if "error" in row else "planned"] += 1
             output.write(json.dumps(row, ensure_ascii=False) + "\n")
@@ -39,14 +39,14 @@ def plan_file(source: Path, target: Path, plan: Callable[[str], Result], overwri
 def note_texts(source: Path) -> Iterator[str]:
     """Every note of a file, for work that cannot go on past a bad row."""
     with open_text(source) as lines:
-        for number, line in _rows(lines):
+        for number, line in numbered_lines(lines):
             try:
-                yield _text(_fields(line))
+                yield _text(row_fields(line))
             except InputError as error:
                 raise InputError(f"{source}, line {number}: {error}") from None
 
 
-def _rows(file: TextIO) -> Iterator[tuple[int, str | None]]:
+def numbered_lines(file: TextIO) -> Iterator[tuple[int, str | None]]:
     """Each line that is not blank, with its number. None stands for one that is too long to hold."""
     for number, line in enumerate(iter(partial(file.readline, BATCH_ROW_CHARACTERS), ""), 1):
         too_long = len(line) == BATCH_ROW_CHARACTERS
@@ -59,7 +59,7 @@ def _rows(file: TextIO) -> Iterator[tuple[int, str | None]]:
 def _row(line: str | None, number: int, plan: Callable[[str], Result]) -> dict[str, object]:
     identifier = None
     try:
-        fields = _fields(line)
+        fields = row_fields(line)
         identifier = fields.get("id", number)
         return {"id": identifier} | plan(_text(fields)).model_dump()
     except InputError as error:
@@ -72,7 +72,7 @@ def _text(fields: dict[str, object]) -> str:
     return text
 
 
-def _fields(line: str | None) -> dict[str, object]:
+def row_fields(line: str | None) -> dict[str, object]:
     if line is None:
         raise InputError(f"the row has {BATCH_ROW_CHARACTERS:,} characters or more")
     try:

@@ -1,0 +1,80 @@
+"""Agreement between advice and treatment. Positive means advised, and the treatment given is the truth."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from hsystem.reasoning.assessment.decisions import Decision
+from hsystem.reasoning.assessment.intervals import Array, Bootstrap, Estimate
+
+
+class Metrics(BaseModel, frozen=True):
+    questions: int  # In none of the figures below.
+    decided: int = 0
+    agreed: int = 0
+    done: int = 0
+    accuracy: Estimate = Estimate()
+    sensitivity: Estimate = Estimate()
+    specificity: Estimate = Estimate()
+    ppv: Estimate = Estimate()
+    npv: Estimate = Estimate()
+    auc: Estimate = Estimate()
+    kappa: Estimate = Estimate()
+
+
+def metrics(decisions: Sequence[Decision]) -> Metrics:
+    decided = [decision for decision in decisions if decision.advised is not None]
+    if not decided:
+        return Metrics(questions=len(decisions))
+    sample = Bootstrap(_tables(decided, (1 if decision.advised else 0 for decision in decided), 2))
+    return Metrics(
+        questions=len(decisions) - len(decided),
+        decided=len(decided),
+        agreed=sum(decision.advised == decision.done for decision in decided),
+        done=sum(decision.done for decision in decided),
+        accuracy=sample.proportion(_agreed, _all),
+        sensitivity=sample.proportion(lambda t: t[:, 1, 1], lambda t: t[:, 1, 1] + t[:, 1, 0]),
+        specificity=sample.proportion(lambda t: t[:, 0, 0], lambda t: t[:, 0, 0] + t[:, 0, 1]),
+        ppv=sample.proportion(lambda t: t[:, 1, 1], lambda t: t[:, 1, 1] + t[:, 0, 1]),
+        npv=sample.proportion(lambda t: t[:, 0, 0], lambda t: t[:, 0, 0] + t[:, 1, 0]),
+        auc=_ranking(decided),
+        kappa=sample.estimate(_kappa),
+    )
+
+
+def _tables(decisions: Sequence[Decision], columns: Iterable[int], width: int) -> Array:
+    """Counts by case, by whether the measure was done, and by column."""
+    cases, rows = np.unique([decision.case for decision in decisions], return_inverse=True)
+    tables = np.zeros((len(cases), 2, width))
+    for row, decision, column in zip(rows, decisions, columns, strict=True):
+        tables[row, int(decision.done), column] += 1
+    return tables
+
+
+def _agreed(tables: Array) -> Array:
+    return tables[:, 0, 0] + tables[:, 1, 1]
+
+
+def _all(tables: Array) -> Array:
+    return np.asarray(tables.sum(axis=(1, 2)))
+
+
+def _kappa(tables: Array) -> Array:
+    by_chance = (tables.sum(axis=1) * tables.sum(axis=2)).sum(axis=1) / _all(tables)
+    return np.asarray((_agreed(tables) - by_chance) / (_all(tables) - by_chance))
+
+
+def _ranking(decisions: Sequence[Decision]) -> Estimate:
+    margins = [decision.margin for decision in decisions if decision.margin is not None]
+    if not margins:
+        return Estimate()
+    levels, ranks = np.unique(margins, return_inverse=True)
+    return Bootstrap(_tables(decisions, ranks, len(levels))).estimate(_auc)
+
+
+def _auc(tables: Array) -> Array:
+    """The chance that what was done outweighs what was not. A tie counts half."""
+    not_done, done = tables[:, 0], tables[:, 1]
+    outweighed = not_done.cumsum(axis=1) - not_done / 2
+    return np.asarray((done * outweighed).sum(axis=1) / (done.sum(axis=1) * not_done.sum(axis=1)))
