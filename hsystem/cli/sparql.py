@@ -1,0 +1,102 @@
+"""`hsystem sparql` and `hsystem kg export`."""
+
+import os
+import re
+import shutil
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hsystem.cli.options import EndpointOption, OntologyOption
+from hsystem.core.errors import InputError
+from hsystem.kg.sparql.limits import QUERY_CHARACTERS, SECONDS
+
+
+class AnswerFormat(StrEnum):
+    table = "table"
+    json = "json"
+    xml = "xml"
+    csv = "csv"
+    tsv = "tsv"
+    turtle = "turtle"
+
+
+class GraphFormat(StrEnum):
+    turtle = "turtle"
+    ntriples = "ntriples"
+
+
+def sparql(
+    query: Annotated[
+        str | None, typer.Argument(metavar="QUERY", help="SPARQL, a file of it, or a name from --list.")
+    ] = None,
+    list_: Annotated[bool, typer.Option("--list", help="List the named questions.")] = False,
+    format_: Annotated[AnswerFormat, typer.Option("--format", case_sensitive=False)] = AnswerFormat.table,
+    endpoint: EndpointOption = None,
+    ontology: OntologyOption = None,
+    data: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Results from `plan --rdf` or `batch`. Repeatable.")
+    ] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Stop the query after this long.")] = SECONDS,
+) -> None:
+    """Query the knowledge graph, and results beside it."""
+    from hsystem.kg.sparql import query as ask
+    from hsystem.kg.sparql.questions import named_questions
+    from hsystem.kg.sparql.tables import printable
+
+    if list_:
+        for name, question in named_questions().items():
+            typer.echo(f"{name:24}{question.title}")
+        return
+    if query is None:
+        raise InputError("give a query, a file, or the name of a question: hsystem sparql --list")
+    answer = ask(_query_text(query), ontology=ontology or (), data=data or (), endpoint=endpoint, timeout=timeout)
+    if sys.stdout.isatty():
+        text = answer.serialize(format_.value, width=shutil.get_terminal_size().columns)
+        typer.echo("\n".join(map(printable, re.split(r"\r?\n", text))), nl=False)
+    else:
+        sys.stdout.buffer.write(answer.serialize(format_.value).encode())
+
+
+def export(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A new file; by default, standard output.")
+    ] = None,
+    format_: Annotated[
+        GraphFormat | None,
+        typer.Option("--format", case_sensitive=False, help="By default Turtle, or N-Triples for a .nt file."),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")] = False,
+    ontology: OntologyOption = None,
+    endpoint: EndpointOption = None,
+) -> None:
+    """Write the whole graph, with any overlays merged in."""
+    from pyoxigraph import RdfFormat
+
+    from hsystem.kg.sources import load_graph
+    from hsystem.kg.sparql.vocabulary import write_triples
+
+    if output and output.is_file() and output.stat().st_size and not overwrite:
+        raise InputError(f"{output} exists: name another output file, or add --overwrite")
+    by_line = format_ is GraphFormat.ntriples if format_ else output is not None and output.suffix == ".nt"
+    triples = [quad.triple for quad in load_graph(ontology or (), endpoint).quads]
+    written = write_triples(triples, RdfFormat.N_TRIPLES if by_line else RdfFormat.TURTLE).encode()
+    if output:
+        output.write_bytes(written)
+    else:
+        sys.stdout.buffer.write(written)
+
+
+def _query_text(argument: str) -> str:
+    from hsystem.kg.sparql.questions import named_questions
+    from hsystem.notes.files import open_text
+
+    if argument in named_questions():
+        return argument
+    if os.path.lexists(argument) or re.fullmatch(r"[^{<]+\.(rq|sparql)", argument):
+        with open_text(Path(argument)) as file:
+            return file.read(QUERY_CHARACTERS + 1)
+    return argument

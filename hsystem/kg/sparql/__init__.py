@@ -1,0 +1,6 @@
+"""Read-only SPARQL over the graph, over results beside it, or over a remote store."""
+
+from hsystem.kg.sparql.answers import Answer
+from hsystem.kg.sparql.engine import QueryEngine, query
+
+__all__ = ["Answer", "QueryEngine", "query"]

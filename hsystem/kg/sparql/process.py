@@ -1,0 +1,72 @@
+"""A worker process, seen from outside."""
+
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from hsystem.core.errors import InputError
+from hsystem.kg.sparql import worker
+from hsystem.kg.sparql.limits import ANSWER_BYTES, MEMORY_BYTES
+from hsystem.kg.sparql.vocabulary import PREFIXES
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    outcome: str
+    message: str
+    body: bytes
+
+
+class QueryProcess:
+    """Starts on first use, and again after it was killed. For one thread at a time."""
+
+    def __init__(self, triples: bytes, seconds: float, rows: int) -> None:
+        self._triples, self._seconds, self._rows = triples, seconds, rows
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def run(self, text: str, parse_only: bool = False) -> Reply:
+        """pyoxigraph has no bare parser: `parse_only` begins the query on an empty store, and so would call SERVICE."""
+        limits = {"seconds": self._seconds, "rows": self._rows, "bytes": ANSWER_BYTES}
+        started = None
+        try:
+            if not self._child or self._child.poll() is not None:
+                self._start()
+            started = time.monotonic()
+            header, body = self._exchange(limits | {"prefixes": PREFIXES, "parse_only": parse_only}, text.encode())
+        except (EOFError, BrokenPipeError):
+            self.close()
+            raise InputError(self._cause_of_death(started)) from None
+        except BaseException:  # After an interrupt, the next query would get this one's reply.
+            self.close()
+            raise
+        return Reply(header["outcome"], header.get("message", ""), body)
+
+    def close(self) -> None:
+        if child := self._child:
+            self._child = None
+            with suppress(BrokenPipeError), child:
+                child.kill()
+
+    def _start(self) -> None:
+        self.close()
+        # multiprocessing would run the user's script again, or fork beside other threads.
+        command = [sys.executable, "-P", worker.__file__]
+        self._child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        self._exchange({"memory": MEMORY_BYTES}, self._triples)
+
+    def _exchange(self, header: dict[str, Any], body: bytes) -> tuple[dict[str, Any], bytes]:
+        assert self._child and self._child.stdin and self._child.stdout
+        worker.send(self._child.stdin, header, body)
+        return worker.receive(self._child.stdout)
+
+    def _cause_of_death(self, started: float | None) -> str:
+        if started is None:
+            return "the process for queries could not load the triples: give fewer results at a time"
+        if time.monotonic() - started >= self._seconds:
+            return f"the query was stopped after {self._seconds:g} s: narrow it, or raise the timeout"
+        return f"the query is too complex, or needs over {MEMORY_BYTES / 1e9:g} GB of memory: simplify it"
