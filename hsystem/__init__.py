@@ -3,5 +3,6 @@
 from hsystem.advisor import Advisor, plan
 from hsystem.core.errors import HsystemError
 from hsystem.core.results import Result
+from hsystem.kg.sparql import query as sparql
 
-__all__ = ["Advisor", "HsystemError", "Result", "plan"]
+__all__ = ["Advisor", "HsystemError", "Result", "plan", "sparql"]

@@ -64,6 +64,8 @@ def _row(line: str | None, number: int, plan: Callable[[str], Result]) -> dict[s
         return {"id": identifier} | plan(_text(fields)).model_dump()
     except InputError as error:
         return {"id": identifier, "error": f"line {number}: {error}"}
+    except Exception as error:  # One note must not cost the whole run, and the message could quote it.
+        return {"id": identifier, "error": f"line {number}: a fault in hsystem ({type(error).__name__})"}
 
 
 def _text(fields: dict[str, object]) -> str:

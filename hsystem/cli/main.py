@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from hsystem.cli import assess, kg, ner, plan
+from hsystem.cli import assess, kg, ner, plan, sparql
 from hsystem.core.errors import HsystemError
 
 _TRAIN_EXTRA = {"torch", "torchcrf", "transformers", "onnx", "gensim", "spacy"}
@@ -16,9 +16,11 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(plan.plan)
 app.command()(plan.batch)
 app.command()(assess.evaluate)
+app.command()(sparql.sparql)
 app.add_typer(ner.app, name="ner")
 graph = typer.Typer(no_args_is_help=True, help="The knowledge graph: check it, export it, fit its weights.")
 graph.command()(kg.check)
+graph.command()(sparql.export)
 graph.command()(assess.fit)
 app.add_typer(graph, name="kg")
 

@@ -1,5 +1,6 @@
 """`hsystem plan` and `hsystem batch`."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +13,7 @@ from hsystem.cli.options import (
     EndpointOption,
     GuidelineOption,
     JsonOption,
+    Lang,
     LangOption,
     ModelOption,
     NoteArgument,
@@ -21,12 +23,19 @@ from hsystem.cli.options import (
     print_json,
     settings,
 )
+from hsystem.core.errors import InputError
+from hsystem.core.results import Result
 from hsystem.findings.corrections import parse_corrections
+
+CasesOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Past cases, of which the most similar are shown.")
+]
 
 
 def plan(
     note: NoteArgument,
     json: JsonOption = False,
+    rdf: Annotated[str | None, typer.Option(metavar="ID", help="Print Turtle, naming the result ID.")] = None,
     details: Annotated[bool, typer.Option("--details", help="Show every rule, weight, finding and source.")] = False,
     lang: LangOption = None,
     guideline: GuidelineOption = "aha",
@@ -34,13 +43,20 @@ def plan(
     model: ModelOption = None,
     ontology: OntologyOption = None,
     endpoint: EndpointOption = None,
+    cases: CasesOption = None,
 ) -> None:
     """Print the plan for one note."""
-    text, findings = note_text(note), settings(set_)
+    if json and rdf:
+        raise InputError("choose --json or --rdf, not both")
+    text = note_text(note)
     advisor = Advisor(guideline, model, ontology or (), endpoint)
-    result = advisor.plan(text, lang=lang.value if lang else None, findings=findings)
+    result = _planner(advisor, lang, set_, cases)(text)
     if json:
         print_json(result.model_dump_json(indent=1))
+    elif rdf:
+        from hsystem.formats.rdf import to_turtle
+
+        print_json(to_turtle(result, rdf))
     else:
         from rich.console import Console
 
@@ -59,12 +75,24 @@ def batch(
     model: ModelOption = None,
     ontology: OntologyOption = None,
     endpoint: EndpointOption = None,
+    cases: CasesOption = None,
 ) -> None:
     """Plan every note of a file. Exits with 1 if some rows failed."""
-    advisor = Advisor(guideline, model, ontology or (), endpoint)
-    findings = parse_corrections(settings(set_), advisor.graph)
-    tally = plan_file(
-        source, output, partial(advisor.plan, lang=lang.value if lang else None, findings=findings), overwrite
-    )
+    planner = _planner(Advisor(guideline, model, ontology or (), endpoint), lang, set_, cases)
+    tally = plan_file(source, output, planner, overwrite)
     typer.echo(f"{tally['planned']} planned, {tally['failed']} failed: {output}", err=True)
     raise typer.Exit(1 if tally["failed"] else 0)
+
+
+def _planner(
+    advisor: Advisor, lang: Lang | None, set_: list[str] | None, cases: Path | None
+) -> Callable[[str], Result]:
+    findings = parse_corrections(settings(set_), advisor.graph)  # A bad option stops a batch before its first row.
+    planner = partial(advisor.plan, lang=lang.value if lang else None, findings=findings)
+    if cases is None:
+        return planner
+    from hsystem.batch.cases import plan_cases, read_cases
+    from hsystem.reasoning.precedents import Precedents
+
+    precedents = Precedents(plan_cases(read_cases(cases, advisor.graph), advisor), advisor.graph, advisor.vectors)
+    return lambda text: precedents.beside(planner(text))

@@ -25,4 +25,3 @@ class Span:
     label: str
     assertion: Assertion | None = None
     assertion_confidence: float = 1.0
-    confidence: float = 1.0  # That these words are such a mention at all.

@@ -167,7 +167,7 @@ def _join_diameters(details: Sequence[Mention], folded: str) -> list[Mention]:
     for detail in details:
         last = joined[-1] if joined else None
         apart = last and last.label == detail.label == "SIZE" and detail.start - last.end <= _DIAMETER_GAP
-        if last and apart and len(re.findall(NUMBER, detail.words)) == 1:
+        if last and apart and len(re.findall(NUMBER, detail.words)) == 1 and len(re.findall(NUMBER, last.words)) < 3:
             joined[-1] = replace(last, end=detail.end, words=folded[last.start : detail.end].replace(",", ";"))
         else:
             joined.append(detail)

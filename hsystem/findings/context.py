@@ -24,6 +24,7 @@ _LONGEST_ITEM = 4  # Words, or pairs of characters.
 _PRECEDENCE = ("unrelated", "family", "allergy", "planned", "polarity", "past", "earlier", "given")
 _ADJACENT = re.compile(r'[ :"=(\-]{0,6}')
 _ENDS_ITEM = re.compile(r" {0,3}(?:$|[\n.,;。、)/|\"]|  |[a-z ]{1,25}:|(?<= )[\u3400-\u9fff])")
+_REST_OF_ITEM = re.compile(r"[^,:.。\n]{3,25}: {0,3}")  # "Haemorrhage on CT: no"
 _OPENS_ITEM = re.compile(r'(?:[,、] {0,3}"?|\bn?or |[及或]) {0,3}\Z')
 _WORD = re.compile(r"[a-z]+|[\u3400-\u9fff]{1,2}")
 _CLOSES_ITEM = re.compile(r'"? {0,3}(?:$|[\n.,;。、等及或/]|or |nor |病?史)')
@@ -110,7 +111,7 @@ class Context:
     def _is_free(self, start: int, end: int, cue: Cue, mention: Mention) -> bool:
         """A cue inside a mention is part of its name (the 无 of 无尿), unless it denies that very mention."""
         holder = self._mentions[max(bisect_right(self._mention_starts, start) - 1, 0)]
-        if not (holder.start <= start and end <= holder.end) or holder.label == "SEX":
+        if not (holder.start <= start and end <= holder.end) or holder.label in ("SEX", "SIDE"):
             return True
         return holder is mention and cue.effect == "absent" and mention.label in _SELF_DENYING
 
@@ -121,7 +122,11 @@ class Context:
         if cue.reach == "adjacent":
             # An answer ends its item, and the ? of "?HTN" follows no word.
             alone = not folded[start - 1 : start].isalpha() if forward else _ENDS_ITEM.match(folded, end)
+            if alone and not forward and _REST_OF_ITEM.fullmatch(gap):
+                return _REACHES
             return _TOUCHES if alone and _ADJACENT.fullmatch(gap) else None
+        if not forward and cue.direction == "both" and self._governs_next(end, mention.label):
+            return None
         if cue.reach == "next" and any(map(str.isdigit, gap)):
             return None
         if self._note.clause_at(start) == mention.clause or mention.start <= start < mention.end:
@@ -133,6 +138,13 @@ class Context:
         listed = _OPENS_ITEM.search(gap) and _CLOSES_ITEM.match(folded, mention.end)
         bare = all(len(_WORD.findall(item)) <= _LONGEST_ITEM for item in re.split("[,、]", gap))
         return _REACHES if listed and bare else _MAY_REACH
+
+    def _governs_next(self, cue_end: int, label: str) -> bool:
+        """In "takes warfarin and stopped aspirin", only the aspirin was stopped."""
+        following = self._mentions[
+            bisect_left(self._mention_starts, cue_end) : bisect_left(self._mention_starts, cue_end + 2)
+        ]
+        return any(one.label == label and not self._note.folded[cue_end : one.start].strip() for one in following)
 
     def _section(self, mention: Mention) -> Iterator[_Claim]:
         section = self._sections.at(mention.start)

@@ -20,7 +20,9 @@ def parse_corrections(given: Mapping[str, object], graph: KnowledgeGraph) -> dic
     settable = {
         key: concept
         for key, concept in graph.concepts.items()
-        if concept.kind in ("Quantity", "Flag", "Choice") and key == concept.recorded_as and "derived" not in concept.traits
+        if concept.kind in ("Quantity", "Flag", "Choice")
+        and key == concept.recorded_as
+        and "derived" not in concept.traits
     }
     values = {}
     for name, value in given.items():

@@ -1,10 +1,12 @@
 """From a note and its tagged spans to findings."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
+from hsystem.core.folding import is_han
 from hsystem.core.spans import Span
 from hsystem.findings.bleed import read_bleed
 from hsystem.findings.context import Context
@@ -21,7 +23,7 @@ from hsystem.kg.similarity import Similarity
 from hsystem.notes.note import Note
 
 _LONGEST_MENTION = 200
-_SURE = 0.98
+_RANGE = re.compile("[0-9][-~][0-9]")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Extractor:
             read_sex(mentions),
             read_onset(mentions, quantities),
             read_measurements(mentions, quantities),
-            read_consciousness(mentions),
+            read_consciousness(mentions, self.graph),
             read_pupils(mentions, quantities),
             read_bleed(mentions, quantities),
             read_shift(mentions, quantities),
@@ -46,7 +48,11 @@ class Extractor:
 
     def mentions(self, note: Note, spans: Iterable[Span]) -> list[Mention]:
         tokens = tokenise(note.folded)
-        linked = (self._link(note, span) for span in spans if span.end - span.start <= _LONGEST_MENTION)
+        linked = (
+            self._link(note, span)
+            for span in _with_ranges_joined(spans, note.folded)
+            if span.end - span.start <= _LONGEST_MENTION
+        )
         mentions = [mention for mention in linked if mention]
         if self.back_up:
             mentions = self._with_back_up(mentions, note, tokens)
@@ -55,11 +61,10 @@ class Extractor:
     def _link(self, note: Note, span: Span) -> Mention | None:
         words, linker = note.folded[span.start : span.end], self.graph.linker
         concepts, similar = linker.link(span.label, words), None
-        if (described := linker.sole_concept(span.label)) and not any(c.is_a(described.key) for c in concepts):
-            # A seizure can be described in words that no label holds. Then the tagger must be sure of it.
-            if span.confidence < _SURE:
-                return None
-            concepts = (*concepts, described)
+        if (required := linker.required(span.label)) and not any(concept.is_a(required) for concept in concepts):
+            return None
+        if not concepts and span.label in ("CONDITION", "DRUG") and is_han(words[-1]):
+            concepts = linker.link(span.label, note.folded[span.start : span.end + 1])  # 糖尿|病史 can be cut early.
         if not concepts and self.similarity:
             similar = self.similarity.link(span.label, words)
         concepts = (similar,) if similar else concepts or linker.default(span.label)
@@ -70,12 +75,36 @@ class Extractor:
     def _with_back_up(self, mentions: list[Mention], note: Note, tokens: Sequence[Token]) -> list[Mention]:
         """Add what the tagger missed among the few findings whose loss is dangerous."""
         starts, added, replaced = [mention.start for mention in mentions], [], set()
-        for start, end, (concept, *_) in self.graph.back_up.find(tokens):
+
+        def overlapping(start: int, end: int) -> list[Mention]:
             last = bisect_left(starts, end)
-            overlapping = [mention for mention in mentions[max(last - 8, 0) : last] if mention.end > start]
-            if not any(concept in mention.concepts and not mention.by_similarity for mention in overlapping):
-                replaced |= {mention.start for mention in overlapping}
+            return [mention for mention in mentions[max(last - 8, 0) : last] if mention.end > start]
+
+        for start, end, (concept, *_) in self.graph.back_up.find(tokens):
+            if not any(
+                concept in mention.concepts and not mention.by_similarity for mention in overlapping(start, end)
+            ):
+                replaced |= {mention.start for mention in overlapping(start, end)}
                 if "decoy" not in concept.traits:
-                    added.append(self._link(note, Span(start, end, min(concept.mentioned_as))))
+                    added.append(Span(start, end, min(concept.mentioned_as)))
+        # A bare "haematoma" with no site may not be taken for a brain bleed at all.
+        sited = {mention.sentence for mention in mentions if mention.label == "SITE"}
+        if siteless := {m.clause for m in mentions if m.label == "BLEED" and m.sentence not in sited}:
+            for start, end, _ in self.graph.site_names.find(tokens):
+                if note.clause_at(start) in siteless and not overlapping(start, end):
+                    siteless.remove(note.clause_at(start))
+                    added.append(Span(start, end, "SITE"))
         kept = [mention for mention in mentions if mention.start not in replaced]
-        return sorted([*kept, *filter(None, added)], key=lambda mention: mention.start)
+        return sorted([*kept, *filter(None, (self._link(note, span) for span in added))], key=lambda m: m.start)
+
+
+def _with_ranges_joined(spans: Iterable[Span], folded: str) -> list[Span]:
+    """The tagger sometimes takes 18-20 for two values."""
+    joined: list[Span] = []
+    for span in spans:
+        last = joined[-1] if joined else None
+        if last and last.label == span.label and _RANGE.fullmatch(folded, last.end - 1, span.start + 1):
+            joined[-1] = replace(last, end=span.end)
+        else:
+            joined.append(span)
+    return joined

@@ -71,6 +71,8 @@ def _pressure(mention: Mention, quantities: Quantities) -> Iterator[Observation]
 
 
 def _coma_score(mention: Mention, quantities: Quantities) -> Iterator[Observation]:
+    if re.fullmatch("[0-9]/", quantities.note.folded[max(mention.start - 2, 0) : mention.start]):
+        return  # The foot of a fraction, as in "power 4/5".
     part_name = _GCS_PART_NAME.search(quantities.note.folded, max(mention.start - 20, 0), mention.start)
     words = (part_name[0] if part_name else "") + mention.words
     text, concepts = in_digits(re.sub("(?<=[0-9]),|(?<=v)(?:nt|t|a)(?=m)", ";", words)), quantities.graph.concepts

@@ -55,3 +55,4 @@ class Observation:
     cue: Place | None = None
     by_similarity: bool = False
     impossible: bool = False
+    bare: bool = False  # A number with neither its name nor a unit.

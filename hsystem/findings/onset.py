@@ -40,7 +40,7 @@ def read_onset(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
 
 def _duration(mention: Mention, quantities: Quantities) -> Observation | None:
     """Parts add up: 2小时30分."""
-    words = in_digits(mention.words)
+    words = in_digits(mention.words).replace("\n", " ")
     for pattern, replacement in _IDIOMS:
         words = pattern.sub(replacement, words)
     text, position, parts = words + quantities.note.folded[mention.end : mention.end + 8], 0, []
@@ -49,7 +49,7 @@ def _duration(mention: Mention, quantities: Quantities) -> Observation | None:
             mention, mention.concepts[0], midpoint(amount), quantities.units(text, amount.end())
         )
         position = amount.end()
-    if not parts:
+    if not any(part.value for part in parts):
         return None
     parts[0].value = round(sum(part.value for part in parts if isinstance(part.value, int | float)), 2)
     return parts[0]

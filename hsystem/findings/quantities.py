@@ -25,11 +25,11 @@ class Quantities:
         folded = self.note.folded
         cut = _NUMBER_BEFORE.search(folded, max(mention.start - 4, 0), mention.start)
         head = cut[0] if cut and len(cut[0]) > 1 and mention.words[0].isdigit() else ""
-        return in_digits(head + mention.words) + folded[mention.end : mention.end + _TAIL]
+        return (in_digits(head + mention.words) + folded[mention.end : mention.end + _TAIL]).replace("\n", " ")
 
     def units(self, text: str, position: int) -> list[str]:
         """What the unit that follows a number could be."""
-        tail = text[position : position + 2 * _TAIL]
+        tail = text[position : position + _TAIL + 8]
         match = next(self.graph.units.find(tokenise(tail)), None)
         return match.entries if match and _BEFORE_UNIT.fullmatch(tail, 0, match.start) else []
 
@@ -45,8 +45,14 @@ class Quantities:
     ) -> list[Observation]:
         """Nothing when the unit belongs to another kind of quantity; uncertain when it is missing and matters."""
         # What follows the mention may only look like a unit, as the HR in "BP152/82 HR74".
-        own_units = {unit for match in self.graph.units.find(tokenise(mention.words)) for unit in match.entries}
-        scales = self._scales(concept, number, units, bool(own_units.intersection(units)))
+        foreign = bool(units) and not any(scale.unit in units for scale in concept.scales)
+        if (
+            foreign
+            and concept.scales
+            and any(one.entries == units for one in self.graph.units.find(tokenise(mention.words)))
+        ):
+            return []
+        scales = self._scales(concept, number, units)
         if concept.scales and not scales:
             return []
         value = round(number * scales[0].factor + scales[0].offset if scales else number, 4)
@@ -57,15 +63,14 @@ class Quantities:
         observation.impossible = not concept.allows(value) or ("whole" in concept.traits and not value.is_integer())
         if not others:
             observation.places = [(self._name_start(mention), mention.end)]
-            if observation.impossible and observation.places == [mention.place] and not units:
-                return []  # Neither named nor with a unit: more likely a date than a slip.
+            observation.bare = observation.places == [mention.place] and not re.search(r"[^0-9./ -]", mention.words)
+            if observation.impossible and observation.bare:
+                return []  # More likely a date than a slip.
         return [observation]
 
-    def _scales(self, concept: Concept, number: float, units: list[str], foreign_unit: bool) -> list[Scale]:
+    def _scales(self, concept: Concept, number: float, units: list[str]) -> list[Scale]:
         if named := [scale for scale in concept.scales if scale.unit in units]:
             return named[:1]
-        if foreign_unit:
-            return []
         possible = [scale for scale in concept.scales if scale.bare_from <= number <= scale.bare_to]
         customary = [scale for scale in possible if scale.bare_in == self.note.language]
         return customary or (possible if number.is_integer() else possible[:1])

@@ -52,6 +52,8 @@ def _choose(said: Sequence[Observation], concept: Concept) -> Observation:
         return max(
             reversed(said), key=lambda one: (one.certain and one.value is True, one.value is True or one.certain)
         )
+    if "seldomBare" in concept.traits:
+        said = [one for one in said if not one.bare] or said
     return _latest(said)
 
 

@@ -41,7 +41,7 @@ def _flags(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterato
         lingers = concept.is_a("anticoagulant") and mention.cue_names & {"distant", "recent"} != {"distant"}
         yield from (mention.observe(key, lingers, certain=not lingers) for key in lineage)
     elif assertion is Assertion.ABSENT and (lasting or treatment or not _of_the_past(mention)):
-        classes = [c.key for c in graph.concepts.values() if "deniedWithClass" in c.traits and c.is_a(concept.key)]
+        classes = [other.key for other in graph.having("deniedWithClass") if other.is_a(concept.key)]
         denied = lineage if "deniesBroader" in concept.traits else [concept.key] * (concept.kind == "Flag")
         yield from (mention.observe(key, False) for key in dict.fromkeys(denied + classes))
 
@@ -61,34 +61,36 @@ def read_sex(mentions: Sequence[Mention]) -> Iterator[Observation]:
             return
 
 
-def read_consciousness(mentions: Sequence[Mention]) -> Iterator[Observation]:
+def read_consciousness(mentions: Sequence[Mention], graph: KnowledgeGraph) -> Iterator[Observation]:
     levels: list[Observation] = []
     for mention in mentions:
-        if mention.label == "CONSCIOUSNESS" and mention.is_current:
-            level = next((level for level in _WORST_FIRST if mention.names(level)), None)
+        if mention.label in ("CONSCIOUSNESS", "DECLINE") and mention.is_current:
+            named = {concept.key for concept in graph.linker.link("CONSCIOUSNESS", mention.words)}  # "More drowsy."
+            level = next((level for level in _WORST_FIRST if level in named), None)
             vague = mention.names("altered_consciousness")
-            if level and not (vague and level == "alert"):
+            if level and not (level == "alert" and (vague or mention.label == "DECLINE")):
                 levels.append(mention.observe("consciousness", level))
             elif vague and mention.assertion is Assertion.PRESENT:
                 # "Alert at first, now unresponsive" has no level, and is not alert.
-                levels = [earlier for earlier in levels if earlier.value != "alert" or _same_breath(earlier, mention)]
+                while levels and levels[-1].value == "alert" and not _same_breath(levels[-1], mention):
+                    levels.pop()
     return iter(levels)
 
 
 def _same_breath(level: Observation, mention: Mention) -> bool:
-    return mention.start - level.places[-1][1] <= len(" but mildly ")
+    return mention.start - level.places[-1][1] <= len(" but slightly ")
 
 
 def read_shift(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
-    named = {mention.sentence for mention in mentions if mention.label == "SHIFT"}
+    named, found = {mention.sentence for mention in mentions if mention.label == "SHIFT"}, []
     for mention in mentions:
         if mention.label == "SHIFT":
             if mention.assertion is Assertion.ABSENT or (mention.is_current and mention.names("midline_central")):
-                yield mention.observe("midline_shift", False)
-                yield mention.observe("midline_shift_mm", 0)
+                found += [mention.observe("midline_shift", False), mention.observe("midline_shift_mm", 0)]
             elif mention.is_current or mention.assertion is Assertion.UNCERTAIN:
-                yield mention.observe("midline_shift", True)
+                found.append(mention.observe("midline_shift", True))
         elif mention.label == "SHIFT_SIZE" and mention.is_current and mention.sentence in named:
             for size in quantities.read(mention, mention.concepts[0]):
-                yield size
-                yield mention.observe("midline_shift", size.value != 0)
+                found += [size, mention.observe("midline_shift", size.value != 0)]
+    shifted = any(one.value is True for one in found)
+    return (one for one in found if not (shifted and one.key == "midline_shift_mm" and one.value == 0))

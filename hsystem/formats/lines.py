@@ -11,7 +11,7 @@ from hsystem.core.results import Evidence
 
 _LONGEST_QUOTE = 40
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
-_UNBROKEN = re.compile(r"(?:[\u3400-\u9fff]|[^\s\u3400-\u9fff]+)[，。；、：）]* *| +")
+_UNBROKEN = re.compile(r"(?:[\u3400-\u9fff]|[^\s\u3400-\u9fff]+)[，。；、：）\]]* *| +")
 
 
 class Line:

@@ -36,7 +36,12 @@ def compile_causes(triples: Triples, conditions: ConditionCompiler) -> CauseMode
     causes = choice.nodes("option")
     return CauseModel(
         rules=[
-            CauseRule(node.node("gives").string("value"), node.number("weight"), conditions.all_of(node, "when"), node.texts("text"))
+            CauseRule(
+                node.node("gives").string("value"),
+                node.number("weight"),
+                conditions.all_of(node, "when"),
+                node.texts("text"),
+            )
             for node in triples.all("CauseRule")
         ],
         features=[

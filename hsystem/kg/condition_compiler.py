@@ -28,7 +28,9 @@ class ConditionCompiler:
         """Whether an overlay changed a rule or condition, or any condition inside it."""
         parts = (part for name in ("when", "anyOf", "allOf", "not") for part in node.nodes(name))
         if node not in self._local:
-            self._local[node] = node.is_local or any(self.is_local(part) for part in parts if part.name not in self._concepts)
+            self._local[node] = node.is_local or any(
+                self.is_local(part) for part in parts if part.name not in self._concepts
+            )
         return self._local[node]
 
     def compile(self, node: Node) -> Condition:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hsystem.core.errors import InputError
 from hsystem.kg.causes import compile_causes
-from hsystem.kg.concepts import compile_concepts, names_of
+from hsystem.kg.concepts import Concept, compile_concepts, names_of
 from hsystem.kg.condition_compiler import ConditionCompiler
 from hsystem.kg.conditions import Between, Condition, Weighted
 from hsystem.kg.cues import compile_cue
@@ -48,6 +48,10 @@ class KnowledgeGraph:
             raise InputError(f"the graph has no guideline profile '{profile}'; it has: {', '.join(self.profiles)}")
         self.profile, self.version = profile, source.version
         self.concepts = compile_concepts(triples)
+        self._by_trait: dict[str, list[Concept]] = {}
+        for concept in self.concepts.values():
+            for trait in concept.traits:
+                self._by_trait.setdefault(trait, []).append(concept)
         self._compile_language(triples)
         self._compile_reasoning(triples)
 
@@ -61,8 +65,9 @@ class KnowledgeGraph:
         self.cues = Lexicon((name, cue) for node, cue in cues.items() for name in node.strings("label"))
         self.anchored = {label for cue in cues.values() if cue.effect == "anchor" for label in cue.targets}
         # Decoys are longer phrases, such as "disc herniation", that must not be read as what they contain.
-        watched = [concept for concept in concepts if concept.traits & {"backUp", "decoy"}]
+        watched = self.having("backUp") + self.having("decoy")
         self.back_up = Lexicon((name, concept) for concept in watched for name in concept.names)
+        self.site_names = Lexicon((name, c) for c in concepts if "SITE" in c.mentioned_as for name in c.names)
         self.phrases = {node.name: node.texts("text") for node in triples.all("Phrase")}
 
     def _compile_reasoning(self, triples: Triples) -> None:
@@ -101,6 +106,9 @@ class KnowledgeGraph:
             )
             for node in triples.all("Score")
         }
+
+    def having(self, trait: str) -> list[Concept]:
+        return self._by_trait.get(trait, [])
 
     def names_by_label(self) -> dict[str, list[str]]:
         """The proper names of what each tagger label can mention."""

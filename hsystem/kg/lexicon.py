@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from hsystem.core.folding import fold
@@ -14,10 +13,7 @@ _TOKEN = re.compile(r"[a-z]+|[0-9]+|[^ -]|(?<=\()-")
 _ENTRIES = ""
 
 
-class Token(NamedTuple):
-    key: str
-    start: int
-    end: int
+Token = tuple[str, int, int]  # Its key, start and end. A named tuple takes three times as long to make.
 
 
 class Match(NamedTuple, Generic[T]):
@@ -26,7 +22,6 @@ class Match(NamedTuple, Generic[T]):
     entries: list[T]
 
 
-@lru_cache(maxsize=20_000)
 def _key(word: str) -> str:
     if len(word) < 5:
         return word
@@ -35,7 +30,7 @@ def _key(word: str) -> str:
 
 
 def tokenise(folded: str) -> list[Token]:
-    return [Token(_key(match[0]), *match.span()) for match in _TOKEN.finditer(folded)]
+    return [(_key(match[0]), match.start(), match.end()) for match in _TOKEN.finditer(folded)]
 
 
 class Lexicon(Generic[T]):
@@ -51,14 +46,14 @@ class Lexicon(Generic[T]):
     def find(self, tokens: Sequence[Token]) -> Iterator[Match[T]]:
         """The longest phrase at each place, left to right, with no overlaps."""
         resume = 0
-        for first, token in enumerate(tokens):
-            if first < resume or (branch := self._trie.get(token.key)) is None:
+        for first, (key, start, _) in enumerate(tokens):
+            if first < resume or (branch := self._trie.get(key)) is None:
                 continue
             position, match = first, None
             while branch is not None:
                 if _ENTRIES in branch:
-                    match, resume = Match(token.start, tokens[position].end, branch[_ENTRIES]), position + 1
+                    match, resume = Match(start, tokens[position][2], branch[_ENTRIES]), position + 1
                 position += 1
-                branch = branch.get(tokens[position].key) if position < len(tokens) else None
+                branch = branch.get(tokens[position][0]) if position < len(tokens) else None
             if match:
                 yield match

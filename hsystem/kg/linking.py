@@ -12,7 +12,7 @@ _KINDRED = frozenset({"CONDITION", "LESION", "SIGN"})
 class Linker:
     def __init__(self, concepts: Collection[Concept]) -> None:
         self._defaults = {label: concept for concept in concepts for label in concept.default_for}
-        self._described = {label: c for c in concepts if "describable" in c.traits for label in c.mentioned_as}
+        self._required = {label: c.key for c in concepts if "mustBeNamed" in c.traits for label in c.mentioned_as}
         # Anatomy compounds freely: hemicerebellar, capsulolenticular.
         self._compounding: dict[str, list[tuple[str, Concept]]] = {}
         for concept in (concept for concept in concepts if "compounds" in concept.traits):
@@ -36,14 +36,13 @@ class Linker:
         """Every concept that the words name."""
         tokens = tokenise(folded)
         matches = list(self.lexicon(label).find(tokens))
+        named = dict.fromkeys(c for match in matches for c in match.entries if "filler" not in c.traits)
         # "Urine glucose" and "mean platelet volume" hold a test's name, yet are other tests.
-        all_known = all(any(match.start <= token.start < match.end for match in matches) for token in tokens)
-        named = dict.fromkeys(
-            concept
-            for match in matches
-            for concept in match.entries
-            if "filler" not in concept.traits and (all_known or "wholeMention" not in concept.traits)
-        )
+        if any("wholeMention" in concept.traits for concept in named):
+            heading = folded.rstrip(": ").rfind(":")
+            starts = [start for key, start, _ in tokens if key.isalnum() and start > heading]
+            if not all(any(match.start <= start < match.end for match in matches) for start in starts):
+                named = {concept: None for concept in named if "wholeMention" not in concept.traits}
         if not named:
             named = dict.fromkeys(concept for stem, concept in self._compounding.get(label, ()) if stem in folded)
         return tuple(named)
@@ -52,9 +51,9 @@ class Linker:
         """What a label such as DEFICIT stands for when its words name nothing more exact."""
         return (self._defaults[label],) if label in self._defaults else ()
 
-    def sole_concept(self, label: str) -> Concept | None:
-        """The concept that a label such as SEIZURE is for, however its mention is worded."""
-        return self._described.get(label)
+    def required(self, label: str) -> str | None:
+        """The concept that a mention with a label such as SEIZURE must name, or else be a false alarm."""
+        return self._required.get(label)
 
 
 def _answers_to(concept: Concept, label: str) -> bool:

@@ -65,4 +65,5 @@ class Vectors:
         weighted = self._vectors[rows].astype(np.float32) * np.exp(self._rarity[rows].astype(np.float32))[:, None]
         sums = np.zeros((len(phrases), self._vectors.shape[1]), dtype=np.float32)
         np.add.at(sums, owners, weighted)
-        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+        sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+        return sums

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 OUTSIDE = 0
-# A tag this far below a word's best score is not searched. The learned transitions are far smaller.
-_BEAM = 12.0
+_SIDE_BY_SIDE = 8
 
 
 def begin_tag(label: int) -> int:
@@ -24,38 +23,32 @@ def legal_transitions(labels: int) -> NDArray[np.bool_]:
 
 
 class Decoder:
-    """Viterbi search in which an illegal step scores minus infinity, whatever was learned."""
+    """Exact Viterbi search, in which an illegal step scores minus infinity whatever was learned."""
 
     def __init__(self, transitions: NDArray[np.float32]) -> None:
-        legal = legal_transitions(len(transitions) // 2)
-        self._into: list[list[float]] = np.where(legal, transitions, -np.inf).T.tolist()
+        self._transitions = np.where(legal_transitions(len(transitions) // 2), transitions, np.float32(-np.inf))
 
-    def decode(self, emissions: NDArray[np.float32]) -> list[int]:
-        searched = emissions >= emissions.max(axis=1, keepdims=True) - _BEAM
-        # O, and the B of each searched I, keep a legal path open.
-        searched[:, OUTSIDE] = True
-        searched[:, 1::2] |= searched[:, 2::2]
-        choices: list[list[tuple[int, float]]] = [[] for _ in emissions]
-        words, tags = np.nonzero(searched)
-        for word, tag, emission in zip(words.tolist(), tags.tolist(), emissions[searched].tolist(), strict=True):
-            choices[word].append((tag, emission))
+    def decode(self, sequences: Sequence[NDArray[np.float32]]) -> list[int]:
+        """The tags of all the sequences, one after another. Each is decoded as if it came after an O."""
+        groups = (sequences[at : at + _SIDE_BY_SIDE] for at in range(0, len(sequences), _SIDE_BY_SIDE))
+        return [tag for group in groups for path in self._decode_together(group) for tag in path]
 
-        scores, back = [(OUTSIDE, 0.0)], []
-        for choice in choices:
-            reached, came_from = [], {}
-            for tag, emission in choice:
-                into, best = self._into[tag], -np.inf
-                for previous, score in scores:
-                    if score + into[previous] > best:
-                        best, came_from[tag] = score + into[previous], previous
-                reached.append((tag, best + emission))
-            scores = reached
-            back.append(came_from)
+    def _decode_together(self, sequences: Sequence[NDArray[np.float32]]) -> list[list[int]]:
+        lengths = np.array([len(sequence) for sequence in sequences])
+        best = np.zeros((lengths.max(), len(sequences), len(self._transitions)), dtype=np.float32)
+        for row, sequence in enumerate(sequences):
+            best[: len(sequence), row] = sequence
+        best[0] += self._transitions[OUTSIDE]
+        steps = self._transitions[:, None]
+        for word in range(1, len(best)):
+            best[word] += (best[word - 1].T[:, :, None] + steps).max(axis=0)
 
-        path = [max(scores, key=lambda reached: reached[1])[0]]
-        for came_from in reversed(back):
-            path.append(came_from[path[-1]])
-        return path[-2::-1]
+        # Going back, each step is found again from the scores, which is cheaper than keeping pointers.
+        paths, into = np.zeros((len(best) + 1, len(sequences)), dtype=np.intp), self._transitions.T
+        continues = np.arange(len(best))[:, None, None] < lengths[:, None] - 1
+        for word in reversed(range(len(best))):
+            paths[word] = (best[word] + np.where(continues[word], into[paths[word + 1]], 0)).argmax(axis=1)
+        return [paths[:length, row].tolist() for row, length in enumerate(lengths)]
 
 
 def tagged_runs(tags: Sequence[int]) -> Iterator[tuple[int, int, int]]:

@@ -18,11 +18,12 @@ from hsystem.core.folding import fold
 from hsystem.core.resources import MODEL
 from hsystem.core.spans import Span
 from hsystem.ner.card import EMBEDDINGS, NETWORK, TOKENIZER, TRANSITIONS, WEIGHTS, ModelCard
-from hsystem.ner.decoding import Decoder, begin_tag, tagged_runs
+from hsystem.ner.decoding import Decoder, tagged_runs
 from hsystem.ner.windows import Window, Words, network_input, windows
 
 Scores = list[NDArray[np.float32]]  # Tag scores and assertion probabilities, a row for each word.
 _MOST_THREADS = 8
+_SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
 class WindowTagger(ABC):
@@ -41,29 +42,23 @@ class WindowTagger(ABC):
         words = Words.of(fold(text), self.tokenizer)
         if not words.offsets:
             return []
-        read = self._each(partial(self._read, words), list(windows(words)))
+        parts = list(windows(words))
+        read = self._each(partial(self._read, words), parts)
         emissions, assertions = (np.concatenate(part) for part in zip(*read, strict=True))
-        odds = np.exp(emissions - emissions.max(axis=1, keepdims=True))
-        chances = odds / odds.sum(axis=1, keepdims=True)
+        # Windows that overlap lie within one sentence, and are decoded as one.
+        sentences = np.split(emissions, [part.start for part in parts[1:] if part.start == part.keep_start])
         spans = []
-        for first, end, label in tagged_runs(self._decoder.decode(emissions)):
-            belief, begin = assertions[first:end].sum(axis=0), begin_tag(label)
-            likeliest = int(belief.argmax())
-            spans.append(
-                Span(
-                    words.offsets[first][0],
-                    words.offsets[end - 1][1],
-                    self.card.labels[label],
-                    self.card.assertions[likeliest],
-                    float(belief[likeliest]) / (end - first),
-                    float(chances[first:end, begin : begin + 2].sum()) / (end - first),
-                )
-            )
+        for first, end, label in tagged_runs(self._decoder.decode(sentences)):
+            belief = assertions[first:end].sum(axis=0).tolist()
+            likeliest = belief.index(max(belief))
+            place = words.offsets[first][0], words.offsets[end - 1][1]
+            assertion = self.card.assertions[likeliest], belief[likeliest] / (end - first)
+            spans.append(Span(*place, self.card.labels[label], *assertion))
         return spans
 
     def _read(self, words: Words, window: Window) -> Scores:
         kept = slice(window.keep_start - window.start, window.keep_end - window.start)
-        return [scores[kept] for scores in self._run(*network_input(words, window, self.tokenizer))]
+        return [scores[kept] for scores in self._run(*network_input(words, window))]
 
 
 class Tagger(WindowTagger):
@@ -73,7 +68,9 @@ class Tagger(WindowTagger):
         options.intra_op_num_threads = 1  # Windows side by side beat threads inside one window.
         onnxruntime.disable_telemetry_events()
         try:
-            self._network = onnxruntime.InferenceSession(folder / NETWORK, options, ["CPUExecutionProvider"])
+            self._network = onnxruntime.InferenceSession(
+                folder / NETWORK, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
+            )
             with safe_open(folder / WEIGHTS, "numpy") as weights:
                 self._embeddings = weights.get_tensor(EMBEDDINGS)
                 super().__init__(card, Tokenizer.from_file(str(folder / TOKENIZER)), weights.get_tensor(TRANSITIONS))
@@ -86,7 +83,11 @@ class Tagger(WindowTagger):
             return map(read, parts)
         if (process := os.getpid()) not in self._threads:  # A forked process inherits a pool, but not its threads.
             self._threads[process] = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
-        return self._threads[process].map(read, parts)
+        # The longest first, so that the threads finish together.
+        jobs = {
+            part: self._threads[process].submit(read, part) for part in sorted(parts, key=lambda p: p.start - p.end)
+        }
+        return [jobs[part].result() for part in parts]
 
     def _run(self, pieces: list[int], word_starts: list[int]) -> Scores:
         inputs = {

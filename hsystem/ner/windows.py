@@ -8,7 +8,8 @@ from typing import NamedTuple
 from tokenizers import Tokenizer
 
 WINDOW_PIECES = 96
-OPENING, CLOSING, UNKNOWN, PADDING = "[CLS]", "[SEP]", "[UNK]", "[PAD]"
+SPECIAL_PIECES = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")  # Every vocabulary starts with these.
+PADDING, UNKNOWN, OPENING, CLOSING = range(4)
 _OVERLAP_WORDS = 10
 
 
@@ -64,8 +65,8 @@ def windows(words: Words, pieces: int = WINDOW_PIECES) -> Iterator[Window]:
         position = cut
 
 
-def network_input(words: Words, window: Window, tokenizer: Tokenizer) -> tuple[list[int], list[int]]:
+def network_input(words: Words, window: Window) -> tuple[list[int], list[int]]:
     """The window's pieces, and where among them each word starts."""
     first, last = words.first_piece[window.start], words.first_piece[window.end]
-    pieces = [tokenizer.token_to_id(OPENING), *words.pieces[first:last], tokenizer.token_to_id(CLOSING)]
+    pieces = [OPENING, *words.pieces[first:last], CLOSING]
     return pieces, [piece - first + 1 for piece in words.first_piece[window.start : window.end]]

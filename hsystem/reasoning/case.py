@@ -24,7 +24,7 @@ class Case:
         asked = {key for key, asked in graph.asked.items() if asked.when.reduce(self.stated) is True}
         self.open = (self.doubted | asked) - values.keys()
         self.known = Knowledge(values, self.open, self._ranges)
-        self._asked_as = {key: (graph.asked[key].asked_as,) for key in asked}
+        self._asked_as: dict[str, tuple[str, ...]] = {key: (graph.asked[key].asked_as,) for key in asked}
 
     def __copy__(self) -> "Case":
         """A case in which another profile can record its own decisions."""

@@ -20,7 +20,7 @@ def diagnose(case: Case, causes: Causes | None, wording: Wording) -> Diagnosis:
     ]
     if "volume_ml" in values:
         parts.append(wording.value("volume_ml", values["volume_ml"]))
-    complications = [key for key, concept in concepts.items() if "complication" in concept.traits]
+    complications = [concept.key for concept in case.graph.having("complication")]
     if present := [wording.label(key) for key in complications if values.get(key) is True]:
         parts.append(wording.phrase("with", what=wording.listed(present)))
     return Diagnosis(

@@ -36,9 +36,11 @@ def _flips(
     edges = {edge for test in tests for edge in (test.low - step, test.low, test.high, test.high + step)}
     for value in sorted(filter(concept.allows, edges), key=lambda edge: abs(edge - now)):
         supposed = Knowledge({key: value}, without.open, without.ranges)
-        outcomes = [(rule, outcome if isinstance(outcome, bool) else outcome.reduce(supposed)) for rule, outcome in left]
+        outcomes = [
+            (rule, outcome if isinstance(outcome, bool) else outcome.reduce(supposed)) for rule, outcome in left
+        ]
         flipped = weigh_outcomes(outcomes, measure, case).status
         if flipped != "needs_information" and (flipped in ADVISED) != (status in ADVISED):
-            bounds = {"low": value, "high": concept.most} if value > now else {"low": concept.least, "high": value}
-            yield abs(value - now) / max(value, now), replace(tests[0], **bounds), value, flipped
+            low, high = (value, concept.most) if value > now else (concept.least, value)
+            yield abs(value - now) / max(value, now), replace(tests[0], low=low, high=high), value, flipped
             return

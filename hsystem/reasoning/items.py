@@ -1,5 +1,6 @@
 """A weighed measure as an item of the plan, with its reasons, agents and doses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hsystem.core.results import ADVISED, Agent, Flip, PlanItem, Reason, Status, Weight
@@ -109,7 +110,7 @@ class ItemWriter:
         return any(self.case.known.values.get(key) is True for key in measure.done_by)
 
 
-def _decisive(weighing: Weighing) -> list[tuple[Rule, Reduced]]:
+def _decisive(weighing: Weighing) -> Sequence[tuple[Rule, Reduced]]:
     """The rules whose words make the advice."""
     firm = [(rule, outcome) for rule, outcome in weighing.shown if outcome is True]
     pending = [(rule, outcome) for rule, outcome in weighing.shown if outcome is not True and rule.weight > 0]
@@ -117,7 +118,7 @@ def _decisive(weighing: Weighing) -> list[tuple[Rule, Reduced]]:
         return pending
     carrying = [rule for rule, _ in firm if rule.weight > 0]
     if weighing.status in ADVISED and not carrying:  # Advised whichever way an unknown falls.
-        return firm + pending
+        return [*firm, *pending]
     return [(rule, outcome) for rule, outcome in firm if not rule.quiet or all(other.quiet for other in carrying)]
 
 

@@ -21,7 +21,12 @@ def questions(case: Case, unsettled: Sequence[PlanItem], wording: Wording) -> li
         """By the urgent decisions that wait on the answer alone, then by all that it bears on."""
         blocked = [item for item in settles[key] if item.urgent and item.status == "needs_information"]
         alone = sum(item.missing == [key] for item in blocked)
-        return key not in impossible, -(alone + len(blocked)), -len(settles[key]), list(asked).index(key) if key in asked else -1
+        return (
+            key not in impossible,
+            -(alone + len(blocked)),
+            -len(settles[key]),
+            list(asked).index(key) if key in asked else -1,
+        )
 
     return [
         Question(

@@ -48,8 +48,9 @@ def reason(
 def _plan(case: Case, wording: Wording) -> tuple[list[PlanItem], list[PlanItem]]:
     """Every item, and those that an answer could change, each in the order in which things are done."""
     graph, seen = case.graph, dict[object, Weighing]()
-    others = {name: _weigh_all(name, copy(case), seen) for name in graph.measures_by_profile if name != graph.profile}
-    weighings = _weigh_all(graph.profile, case, seen, shown=True)
+    twins = {name: copy(case) for name in graph.measures_by_profile if name != graph.profile}
+    weighings = _weigh_all(graph.profile, case, seen)
+    others = {name: _weigh_all(name, twin, seen) for name, twin in twins.items()}
     writer, plan, unsettled = ItemWriter(case, wording), [], []
     for measure in sorted(graph.measures, key=lambda measure: measure.rank):
         weighing, rules = weighings[measure.key], measure.rules_in(case.scope)
@@ -64,12 +65,12 @@ def _plan(case: Case, wording: Wording) -> tuple[list[PlanItem], list[PlanItem]]
     return plan, unsettled
 
 
-def _weigh_all(profile: str, case: Case, seen: dict[object, Weighing], shown: bool = False) -> Mapping[str, Weighing]:
-    """`seen` spares the work where profiles share a measure's rules. Only their citations differ."""
+def _weigh_all(profile: str, case: Case, seen: dict[object, Weighing]) -> Mapping[str, Weighing]:
+    """`seen` spares the work where profiles share a measure's rules. Only statuses are read from it."""
     weighings = {}
     for measure in case.graph.measures_by_profile[profile]:
         inputs = measure.rule_names, tuple(case.known.values.get(key) for key in measure.needs), measure.key
-        if shown or inputs not in seen:
+        if inputs not in seen:
             seen[inputs] = weigh(measure.rules_in(case.scope), measure, case)
         weighing = weighings[measure.key] = seen[inputs]
         if weighing.status == "needs_information":

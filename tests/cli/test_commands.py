@@ -77,3 +77,22 @@ def test_a_plan_imports_no_heavy_library(root):
     modules = set(done.stdout.decode().split())
     assert "onnxruntime" in modules
     assert not modules & {"torch", "spacy", "pandas", "transformers", "gensim", "rdflib"}
+
+
+def test_similar_past_cases_are_shown_and_change_no_item(command, advisor, tmp_path):
+    rows = [
+        {
+            "id": "lobar",
+            "findings": {"ich": True, "site": "lobar", "age": 85, "gcs": 5, "volume_ml": 70},
+            "done": {"evacuation": True},
+        },
+        {
+            "id": "deep",
+            "findings": {"ich": True, "site": "thalamus", "age": 60, "sbp": 190, "volume_ml": 5},
+            "done": {"corticosteroids": True},
+        },
+    ]
+    (tmp_path / "past.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    result = json.loads(command("plan", "-", "--json", "--cases", tmp_path / "past.jsonl", stdin=NOTE.encode()).stdout)
+    assert (result["similar_cases"][0]["id"], result["similar_cases"][0]["done"]) == ("deep", {"corticosteroids": True})
+    assert result["plan"] == advisor.plan(NOTE).model_dump()["plan"]

@@ -89,7 +89,10 @@ def test_an_overlay_replaces_a_rules_conditions_or_switches_it_off(overlay):
 
 def test_the_example_overlay_adds_a_measure(root):
     result = Advisor(ontology=root / "examples/local.ttl").plan(NOTE, findings={"gcs": 7})
-    assert (item(result, "urinary_catheter").status, item(result, "urinary_catheter").reasons[0].local) == ("recommended", True)
+    assert (item(result, "urinary_catheter").status, item(result, "urinary_catheter").reasons[0].local) == (
+        "recommended",
+        True,
+    )
 
 
 @pytest.mark.parametrize(

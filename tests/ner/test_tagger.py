@@ -18,9 +18,17 @@ def test_no_scores_can_decode_an_illegal_sequence(seed, words, loudness):
     random, legal = np.random.default_rng(seed), legal_transitions(3)
     emissions = random.normal(size=(words, 7)) * loudness
     emissions[:, 2::2] += loudness  # Favour the inside tags.
-    tags = Decoder(np.where(legal, random.normal(size=(7, 7)), 1000).astype(np.float32)).decode(emissions)
+    tags = Decoder(np.where(legal, random.normal(size=(7, 7)), 1000).astype(np.float32)).decode([emissions])
     assert len(tags) == words
     assert all(legal[before, after] for before, after in pairwise([0, *tags]))
+
+
+@given(seed=st.integers(0, 10_000), lengths=st.lists(st.integers(1, 12), min_size=1, max_size=20))
+def test_sequences_decode_together_as_they_do_alone(seed, lengths):
+    random = np.random.default_rng(seed)
+    decoder = Decoder(random.normal(size=(7, 7)).astype(np.float32))
+    sequences = [random.normal(size=(length, 7)) for length in lengths]
+    assert decoder.decode(sequences) == [tag for sequence in sequences for tag in decoder.decode([sequence])]
 
 
 @pytest.mark.parametrize("filler", ["一般情况可。", "一般情况可"])

@@ -27,7 +27,8 @@ MENTIONED = {
     "midline_shift_mm": st.integers(0, 12),
 } | dict.fromkeys(["herniation", "hydrocephalus", "ivh", "aspirin", "asthma", "deterioration", "avm"], st.booleans())
 PATIENTS = st.fixed_dictionaries(
-    {"ich": st.just(True), "guideline": st.sampled_from(["aha", "eso", "cn"])}, optional=ANSWERS | MENTIONED | {"warfarin": st.just(True)}
+    {"ich": st.just(True), "guideline": st.sampled_from(["aha", "eso", "cn"])},
+    optional=ANSWERS | MENTIONED | {"warfarin": st.just(True)},
 ).filter(lambda patient: not (patient.get("warfarin") and patient.get("anticoagulant") is False))
 
 
@@ -119,9 +120,17 @@ def test_the_nearest_change_that_would_flip_a_decision(changes, measure, text, d
 
 def test_similarity_orders_causes_that_no_rule_tells_apart_and_feeds_imaging(decide):
     lobar = mild(site="lobar", age=72, hypertension=False, cancer=True)
-    leaders = [decide(**lobar | extra).diagnosis.likely_cause for extra in ({"dementia": True, "sah": True}, {"metastatic_cancer": True, "brain_edema": True, "seizure": True})]
+    leaders = [
+        decide(**lobar | extra).diagnosis.likely_cause
+        for extra in (
+            {"dementia": True, "sah": True},
+            {"metastatic_cancer": True, "brain_edema": True, "seizure": True},
+        )
+    ]
     assert leaders == ["amyloid", "tumour"]
-    result = decide(**mild(site="cerebellum", age=75, hypertension=False, sbp=140, sudden_headache=True, seizure=True, sah=True))
+    result = decide(
+        **mild(site="cerebellum", age=75, hypertension=False, sbp=140, sudden_headache=True, seizure=True, sah=True)
+    )
     assert (result.diagnosis.likely_cause, result.diagnosis.causes[0].cause) == ("undetermined", "vascular_lesion")
     assert item(result, "vascular_imaging").status == "consider"
 
@@ -135,7 +144,9 @@ def test_every_rule_fires_in_the_table_and_turns_at_its_own_thresholds(decide, g
     """The table gives each rule a case. Each bound on a number is then tried from both sides, in such a case."""
     cases = [row(line)[0] for line in ROWS] + [mild()]
     fired = [holding(decide(**case)) for case in cases]
-    rules = {r.name: r for g in graphs.values() for m in g.measures for own in (m.rules, *m.agents.values()) for r in own}
+    rules = {
+        r.name: r for g in graphs.values() for m in g.measures for own in (m.rules, *m.agents.values()) for r in own
+    }
     assert sorted(rules.keys() - set().union(*fired)) == []
     unturned = set()
     for name, rule in rules.items():

@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoTokenizer, BertConfig, BertModel, loggi
 
 from hsystem.core.errors import ModelError
 from hsystem.core.folding import fold, is_han
-from hsystem.ner.windows import CLOSING, OPENING, PADDING, UNKNOWN, Words, network_input, windows
+from hsystem.ner.windows import PADDING, SPECIAL_PIECES, UNKNOWN, Words, network_input, windows
 
 _COMMON_PIECES = 11_000
 _LINE_BREAK = "¶"
@@ -48,7 +48,7 @@ def cut_encoder(
     weights = source.state_dict()
     if feed_forward < config.intermediate_size:
         weights |= _strongest_neurons(source, tokenizer, texts, feed_forward)
-    changes = {"vocab_size": len(vectors), "intermediate_size": feed_forward, "pad_token_id": 0}
+    changes = {"vocab_size": len(vectors), "intermediate_size": feed_forward, "pad_token_id": PADDING}
     # Attention dropout costs a fifth of the training time on a CPU.
     encoder = build_encoder(source.config.to_diff_dict() | changes | {"attention_probs_dropout_prob": 0.0})
     encoder.load_state_dict(weights)
@@ -73,7 +73,8 @@ def _piece_rows(name: str) -> dict[str, int]:
         rows = spelled
     # Notes are read in lower case, so a word known only with a capital lends its row.
     rows |= {piece.lower(): row for piece, row in rows.items() if piece.isascii() and piece.lower() not in rows}
-    return rows | {OPENING: source.cls_token_id, CLOSING: source.sep_token_id, UNKNOWN: source.unk_token_id}
+    special = source.unk_token_id, source.cls_token_id, source.sep_token_id
+    return rows | dict(zip(SPECIAL_PIECES[1:], special, strict=True))
 
 
 def _vocabulary(rows: dict[str, int], texts: Sequence[str]) -> list[str]:
@@ -83,7 +84,7 @@ def _vocabulary(rows: dict[str, int], texts: Sequence[str]) -> list[str]:
         for piece in rows
         if re.fullmatch("(##)?[a-z]+", piece) or (len(piece) == 1 and is_han(piece) and fold(piece) == piece)
     ]
-    basics = [PADDING, UNKNOWN, OPENING, CLOSING, _LINE_BREAK, *punctuation]
+    basics = [*SPECIAL_PIECES, _LINE_BREAK, *punctuation]
     basics += [prefix + character for prefix in ("", "##") for character in ascii_lowercase + digits]
     folded = [fold(text) for text in texts]
     characters = sorted({character for text in folded for character in text if not character.isspace()})
@@ -95,7 +96,7 @@ def _vocabulary(rows: dict[str, int], texts: Sequence[str]) -> list[str]:
 def build_tokenizer(pieces: Sequence[str]) -> Tokenizer:
     vocabulary = {piece: index for index, piece in enumerate(dict.fromkeys(pieces))}
     # The cap on a word's length keeps a window within the encoder's 512 positions.
-    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token=UNKNOWN, max_input_chars_per_word=20))
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token=SPECIAL_PIECES[UNKNOWN], max_input_chars_per_word=20))
     tokenizer.normalizer = normalizers.Replace(Regex(r"\n\s*"), _LINE_BREAK)
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(_WORD), "removed", invert=True)
     return tokenizer
@@ -111,7 +112,7 @@ def _strongest_neurons(
         layer.get_submodule("intermediate").register_forward_hook(lambda _, __, out, seen=seen: seen.append(out[0]))
     for text in texts[:: max(len(texts) // 200, 1)]:
         words = Words.of(fold(text), tokenizer)
-        encoder(torch.tensor([network_input(words, next(windows(words)), tokenizer)[0]]))
+        encoder(torch.tensor([network_input(words, next(windows(words)))[0]]))
 
     weights, cut = encoder.state_dict(), {}
     for number, seen in enumerate(activations):

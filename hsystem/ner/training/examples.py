@@ -14,7 +14,7 @@ from hsystem.core.spans import Assertion
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.decoding import OUTSIDE, begin_tag
 from hsystem.ner.training.network import UNMARKED
-from hsystem.ner.windows import UNKNOWN, WINDOW_PIECES, Words, network_input, windows
+from hsystem.ner.windows import PADDING, UNKNOWN, WINDOW_PIECES, Words, network_input, windows
 
 _BATCH_PIECES = 1024
 _HIDDEN_PIECES = 0.03
@@ -42,15 +42,15 @@ def word_tags(note: AnnotatedNote, words: Words, labels: Sequence[str]) -> tuple
 
 def examples(note: AnnotatedNote, tokenizer: Tokenizer, labels: Sequence[str], random: Random) -> Iterable[Example]:
     """Windows of a random size, so that each epoch cuts a note elsewhere."""
-    words, unknown = Words.of(fold(note.text), tokenizer), tokenizer.token_to_id(UNKNOWN)
+    words = Words.of(fold(note.text), tokenizer)
     tags, assertions = word_tags(note, words, labels)
     for window in windows(words, random.randint(WINDOW_PIECES * 2 // 3, WINDOW_PIECES * 4 // 3)):
         start = window.start
         while start < window.keep_end and tags[start] != OUTSIDE and tags[start] % 2 == 0:
             start += 1  # A window cannot open on the inside of a mention.
         if start < window.keep_end:
-            pieces, word_starts = network_input(words, window._replace(start=start), tokenizer)
-            pieces = [unknown if random.random() < _HIDDEN_PIECES else piece for piece in pieces]
+            pieces, word_starts = network_input(words, window._replace(start=start))
+            pieces = [UNKNOWN if random.random() < _HIDDEN_PIECES else piece for piece in pieces]
             yield Example(pieces, word_starts, tags[start : window.end], assertions[start : window.end])
 
 
@@ -65,7 +65,7 @@ def batches(found: Iterable[Example], random: Random) -> list[list[torch.Tensor]
     return [
         [
             pad_sequence([torch.tensor(row) for row in column], batch_first=True, padding_value=padding)
-            for column, padding in zip(zip(*group, strict=True), (0, 0, OUTSIDE, UNMARKED), strict=True)
+            for column, padding in zip(zip(*group, strict=True), (PADDING, 0, OUTSIDE, UNMARKED), strict=True)
         ]
         for group in groups
     ]

@@ -60,7 +60,7 @@ def _write_int8(network: Network, path: Path) -> None:
         quantize_dynamic(
             onnx.load(traced),
             path,
-            op_types_to_quantize=["MatMul"],
+            op_types_to_quantize=["MatMul", "LSTM"],
             weight_type=QuantType.QInt8,
             per_channel=True,
             reduce_range=True,

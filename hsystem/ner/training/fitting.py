@@ -46,8 +46,9 @@ class Fitting:
     ) -> None:
         self._model, self._schedule, self._draw, self._judge = model, schedule, draw, judge
         self._network = model.network.to("cuda" if torch.cuda.is_available() else "cpu")
+        encoder = list(self._network.bert.parameters())
         head = [weight for name, weight in self._network.named_parameters() if not name.startswith("bert.")]
-        self._optimiser = torch.optim.AdamW([{"params": self._network.bert.parameters()}, {"params": head}], fused=True)
+        self._optimiser = torch.optim.AdamW([{"params": part} for part in (encoder, head)], fused=True)
         self._best: dict[str, torch.Tensor] = {}
         self.scores: list[float] = []
 

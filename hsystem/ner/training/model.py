@@ -67,7 +67,7 @@ def open_model(folder: Path, texts: Sequence[str] = (), labels: Sequence[str] = 
     )
     network = Network(build_encoder(card.bert), len(card.labels), card.head)
     grown = network.state_dict()
-    grown[EMBEDDINGS][:] = weights[EMBEDDINGS][known[UNKNOWN]]
+    grown[EMBEDDINGS][:] = weights[EMBEDDINGS][UNKNOWN]
     for name, weight in weights.items():
         grown[name][tuple(map(slice, weight.shape))] = weight
     network.constrain()
