@@ -29,7 +29,7 @@ def line(text, *spans, **fields):
     return json.dumps({"text": text, "spans": spans, **fields}) + "\n"
 
 
-def task(text, start, end, **value):
+def task(text, start, end, /, **value):
     result = {"type": "labels", "value": {"start": start, "end": end, "labels": ["X"], **value}}
     return {"data": {"text": text}, "annotations": [{"result": [result]}]}
 
