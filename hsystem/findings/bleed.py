@@ -43,6 +43,12 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
     imaging = {scan.sentence + after for scan in scans for after in range(3)}
     bare_counts = of_the_brain and not elsewhere
     credible = [b for b in bleeds if b.is_parenchymal or (bare_counts and b.mention.sentence in imaging)]
+    calcified = {m.clause for m in mentions if m.names("calcification") and m.assertion is not Assertion.ABSENT}
+    credible = [
+        b
+        for b in credible
+        if not (b.mention.names("dense_area") and calcified & {b.mention.clause + n for n in range(3)})
+    ]
     ventricular = [m for m in mentions if m.label == "IVH" and m.is_current and not elsewhere]
 
     present = [bleed for bleed in credible if bleed.mention.is_current]
@@ -60,13 +66,19 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
     ]
     details = [detail for bleed in present for detail in bleed.details]
     attached = {detail.label for detail in details}
-    details = sorted(details + [detail for detail in loose if detail.label not in attached], key=lambda m: m.start)
+    grown = {mention.sentence for mention in mentions if mention.label == "DECLINE"} & scanned
+    details += [one for one in loose if one.label not in attached or (one.label == "VOLUME" and one.sentence in grown)]
+    details.sort(key=lambda detail: detail.start)
     # A diagnosis with nothing from a scan behind it is a suspicion.
     imaged = bool(scans) or any(detail.label != "SIDE" for detail in details)
     if present and (imaged or not denials):
         yield from (b.mention.observe("ich", True, certain=imaged and not _retells(b, old)) for b in present)
         yield from _location(details, quantities)
         yield from _size(details, scans, quantities)
+        if len({site for bleed in present for site in bleed.sites}) > 1:
+            cerebellar = [detail for bleed in present if bleed.sites == {"cerebellum"} for detail in bleed.details]
+            volumes = (one for one in _size(cerebellar, scans, quantities) if one.key == "volume_ml")
+            yield from (replace(volume, key="cerebellar_volume_ml") for volume in volumes)
     elif ventricular:
         yield ventricular[0].observe("ich", True, certain=bool(scans))
         if any(detail.label == "SITE" for detail in loose):

@@ -18,6 +18,7 @@ from hsystem.notes.note import Note
 from hsystem.notes.sections import Sections
 
 _SURE = 0.9
+_AFFIRMING = {"affirmed", "taking"}
 _MAY_REACH, _REACHES, _TOUCHES = range(3)
 _FARTHEST = 200  # Characters. It also keeps a note with no punctuation linear in time.
 _LONGEST_ITEM = 4  # Words, or pairs of characters.
@@ -77,8 +78,9 @@ class Context:
             claim = min(heard, key=_priority)
             if claim.cue.effect == "unrelated":
                 return False
-            mention.assertion, mention.cue = Assertion(claim.cue.effect), claim.place
-        elif mention.guess and mention.guess_confidence >= _SURE and "affirmed" not in mention.cue_names:
+            assertion, mention.cue = Assertion(claim.cue.effect), claim.place
+            mention.assertion = assertion if claim.hold > _MAY_REACH else _unprompted(assertion, mention)
+        elif mention.guess and mention.guess_confidence >= _SURE and not mention.cue_names & _AFFIRMING:
             supposed = mention.guess is Assertion.ABSENT and "intended" in mention.cue_names  # "Call if any bleeding."
             mention.assertion = _unprompted(Assertion.PLANNED if supposed else mention.guess, mention)
         return True
@@ -169,7 +171,7 @@ def _stands(claim: _Claim, mention: Mention) -> bool:
 
 
 def _unprompted(guess: Assertion, mention: Mention) -> Assertion:
-    """With no cue to show for it, the tagger may cast doubt on a dangerous finding but not dismiss it."""
+    """With no cue that surely reaches, the tagger may cast doubt on a dangerous finding but not dismiss it."""
     dangerous = any("backUp" in concept.traits for concept in mention.concepts)
     dangerous |= mention.label == "DRUG" and guess is Assertion.ABSENT  # It may deny all medicines at once.
     dismissed = guess not in (Assertion.PRESENT, Assertion.EARLIER, Assertion.GIVEN)

@@ -1,5 +1,6 @@
 """A mention is a span linked to concepts; an observation is one thing that a mention says."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hsystem.core.results import Value
@@ -56,3 +57,8 @@ class Observation:
     by_similarity: bool = False
     impossible: bool = False
     bare: bool = False  # A number with neither its name nor a unit.
+
+
+def latest(said: Sequence[Observation]) -> Observation:
+    """The last one at this hospital, or failing that the last."""
+    return max(reversed(said), key=lambda observation: not observation.earlier)

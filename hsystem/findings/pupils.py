@@ -138,11 +138,11 @@ def _sizes(mention: Mention, eyes: Eyes, quantities: Quantities) -> Iterator[Obs
 
 def _description(mention: Mention, eyes: Eyes, quantities: Quantities) -> Iterator[Observation]:
     denied, link = mention.assertion is Assertion.ABSENT, quantities.graph.linker.link
-    # PERRL speaks of size and reflex at once, whichever label it got.
-    one_word = mention.words.isascii() and mention.words.isalpha() and mention.words != "equally"
+    # PERRL and "blown" speak of size and reflex at once, whichever label they got.
+    one_word = mention.words.isascii() and " " not in mention.words and mention.words != "equally"
     reflex = {c.value for c in link("REFLEX", mention.words)} if mention.label == "REFLEX" or one_word else set()
     shape = {c.key for c in link("PUPIL", mention.words)} if mention.label == "PUPIL" or one_word else set()
-    if mention.label == "PUPIL" and "pupils_equal" not in shape:
+    if mention.label == "PUPIL" and (denied or not shape & {"pupils_equal", "pupil_dilated"}):
         reflex = set()
     if denied and mention.label == "REFLEX":
         reflex = set() if "absent" in reflex else {"absent"}

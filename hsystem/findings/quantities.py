@@ -1,7 +1,7 @@
 """A number and its unit, converted to the unit in which the graph keeps the quantity."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hsystem.findings.mentions import Mention, Observation
 from hsystem.findings.numbers import AMOUNT, in_digits, midpoint
@@ -66,7 +66,8 @@ class Quantities:
             observation.bare = observation.places == [mention.place] and not re.search(r"[^0-9./ -]", mention.words)
             if observation.impossible and observation.bare:
                 return []  # More likely a date than a slip.
-        return [observation]
+        # The other reading of an ambiguous number goes first, so that it is kept among the finding's others.
+        return [*(replace(observation, value=round(number * other.factor, 2)) for other in scales[1:]), observation]
 
     def _scales(self, concept: Concept, number: float, units: list[str]) -> list[Scale]:
         if named := [scale for scale in concept.scales if scale.unit in units]:

@@ -1,11 +1,12 @@
 """Of all that a note says about one finding, which value counts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from hsystem.core.results import Evidence, Finding, Reading
-from hsystem.findings.mentions import Observation, Place
+from hsystem.findings.derivation import derive
+from hsystem.findings.mentions import Observation, Place, latest
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.notes.note import Note
@@ -23,7 +24,7 @@ def select(observations: Iterable[Observation], note: Note, graph: KnowledgeGrap
     by_key: dict[str, list[Observation]] = defaultdict(list)
     for observation in sorted(observations, key=lambda observation: observation.places[-1][1]):
         by_key[observation.key].append(observation)
-    for derived in _derived(by_key, graph):
+    for derived in derive(by_key, graph):
         by_key[derived.key].append(derived)
 
     findings = Findings({}, {})
@@ -34,10 +35,6 @@ def select(observations: Iterable[Observation], note: Note, graph: KnowledgeGrap
         else:
             findings.found[key] = _finding(chosen, said, graph.concepts[key], note)
     return findings
-
-
-def _latest(said: Sequence[Observation]) -> Observation:
-    return max(reversed(said), key=lambda observation: not observation.earlier)
 
 
 def _choose(said: Sequence[Observation], concept: Concept) -> Observation:
@@ -54,7 +51,7 @@ def _choose(said: Sequence[Observation], concept: Concept) -> Observation:
         )
     if "seldomBare" in concept.traits:
         said = [one for one in said if not one.bare] or said
-    return _latest(said)
+    return latest(said)
 
 
 def _finding(chosen: Observation, said: Sequence[Observation], concept: Concept, note: Note) -> Finding:
@@ -76,25 +73,3 @@ def _finding(chosen: Observation, said: Sequence[Observation], concept: Concept,
 
 def _quotes(note: Note, places: Iterable[Place]) -> list[Evidence]:
     return [note.quote(*place) for place in sorted(set(places))[-_MOST_QUOTES:]]
-
-
-def _derived(by_key: dict[str, list[Observation]], graph: KnowledgeGraph) -> Iterator[Observation]:
-    """A GCS from parts given apart, and how far it has fallen and the clot has grown since first measured."""
-    parts = [_latest(by_key[key]) for key in graph.concepts["gcs"].parts if key in by_key]
-    if len(parts) == 3 and all(one.earlier for one in by_key.get("gcs", ())) and not any(one.earlier for one in parts):
-        total = sum(part.value for part in parts if isinstance(part.value, int))
-        yield Observation("gcs", total, [place for part in parts for place in part.places])
-    for key in ("gcs", "volume_ml"):
-        series = [one for one in by_key.get(key, ()) if one.certain and not one.impossible]
-        if len(series) < 2:
-            continue
-        last = _latest(series)
-        first = next((one for one in series if one.earlier), series[0])
-        if not (isinstance(first.value, int | float) and isinstance(last.value, int | float)):
-            continue
-        rise, places = round(last.value - first.value, 2), first.places + last.places
-        if key == "gcs" and rise < 0:
-            yield Observation("gcs_fall", -rise, places)
-        elif key == "volume_ml" and rise > 0 and first.value:
-            yield Observation("volume_growth_ml", rise, places)
-            yield Observation("volume_growth_percent", round(100 * rise / first.value, 1), places)

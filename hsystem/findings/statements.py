@@ -13,34 +13,39 @@ _WORST_FIRST = ("coma", "stupor", "somnolent", "alert")
 
 
 def read_flags(mentions: Sequence[Mention], graph: KnowledgeGraph) -> Iterator[Observation]:
+    bled = False
     for mention in mentions:
+        bled |= mention.label in ("BLEED", "IVH") and mention.is_current
         # A guess at a word can raise a question, but cannot answer one.
         reassures = mention.by_similarity and mention.assertion in (Assertion.ABSENT, Assertion.PAST)
         if mention.label not in _READ_ELSEWHERE and not reassures:
             for concept in mention.concepts:
-                yield from _flags(mention, concept, graph)
+                yield from _treatment(mention, concept)
+                yield from _flags(mention, concept, graph, bled)
 
 
-def _flags(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterator[Observation]:
+def _treatment(mention: Mention, concept: Concept) -> Iterator[Observation]:
+    if mention.label in ("DRUG", "PROCEDURE"):
+        if mention.assertion is Assertion.ALLERGY:
+            yield mention.observe("allergies", [concept.key])
+        elif mention.assertion is Assertion.GIVEN or (mention.label == "PROCEDURE" and mention.is_current):
+            yield mention.observe("given", [concept.key])
+
+
+def _flags(mention: Mention, concept: Concept, graph: KnowledgeGraph, bled: bool) -> Iterator[Observation]:
     lineage = [key for key in (concept.key, *concept.ancestors) if graph.concepts[key].kind == "Flag"]
-    assertion, treatment = mention.assertion, mention.label in ("DRUG", "PROCEDURE")
+    assertion, drug = mention.assertion, mention.label == "DRUG"
     lasting = "lasting" in concept.traits or ("CONDITION" in concept.mentioned_as and "episodic" not in concept.traits)
-    if treatment and assertion is Assertion.ALLERGY:
-        yield mention.observe("allergies", [concept.key])
-    if treatment and (assertion is Assertion.GIVEN or (mention.label == "PROCEDURE" and mention.is_current)):
-        yield mention.observe("given", [concept.key])
-
-    if mention.is_current or assertion is Assertion.UNCERTAIN or (assertion is Assertion.PAST and lasting):
-        # An anticoagulant given in hospital may have come before the bleed or after it.
-        unclear = (
-            assertion is Assertion.GIVEN and mention.guess is not Assertion.PRESENT and concept.is_a("antithrombotic")
-        )
+    held = drug and assertion is Assertion.PAST and "just_now" in mention.cue_names
+    if mention.is_current or held or assertion is Assertion.UNCERTAIN or (assertion is Assertion.PAST and lasting):
+        after = bled and assertion is Assertion.GIVEN and mention.guess is not Assertion.PRESENT
+        unclear = after and any(concept.is_a(other.key) for other in graph.having("givenAfterBleeds"))
         yield from (mention.observe(key, True, certain=not unclear) for key in lineage)
-    elif assertion is Assertion.PAST and mention.label == "DRUG":
+    elif assertion is Assertion.PAST and drug:
         # An anticoagulant acts for days after the last dose.
         lingers = concept.is_a("anticoagulant") and mention.cue_names & {"distant", "recent"} != {"distant"}
         yield from (mention.observe(key, lingers, certain=not lingers) for key in lineage)
-    elif assertion is Assertion.ABSENT and (lasting or treatment or not _of_the_past(mention)):
+    elif assertion is Assertion.ABSENT and (lasting or drug or not _of_the_past(mention)):
         classes = [other.key for other in graph.having("deniedWithClass") if other.is_a(concept.key)]
         denied = lineage if "deniesBroader" in concept.traits else [concept.key] * (concept.kind == "Flag")
         yield from (mention.observe(key, False) for key in dict.fromkeys(denied + classes))

@@ -54,10 +54,8 @@ class Report:
             yield Line(("! " + " · ".join(alert.text for alert in result.alerts), "bold red"))
         for key, finding in result.findings.items():
             if finding.contradicted:
-                said = dict.fromkeys(
-                    f"{words.value(key, one.value)} {quote(one.evidence)}"
-                    for one in (Reading(value=finding.value, evidence=finding.evidence), *finding.others)
-                )
+                readings = [Reading(value=finding.value, evidence=finding.evidence), *finding.others]
+                said = dict.fromkeys(f"{words.value(key, one.value)} {quote(one.evidence)}" for one in readings)
                 yield Line(
                     ("! " + words.phrase("contradiction", finding=words.label(key), values=" / ".join(said)), "yellow")
                 )

@@ -115,7 +115,7 @@ class KnowledgeGraph:
         names: dict[str, list[str]] = {}
         for concept in self.concepts.values():
             for label in concept.mentioned_as - concept.default_for:
-                names.setdefault(label, []).extend(concept.names)
+                names.setdefault(label, []).extend(name for name in concept.names if "_" not in name)
         return names
 
 

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 # A hyphen is a word only in (-), which means negative.
 _TOKEN = re.compile(r"[a-z]+|[0-9]+|[^ -]|(?<=\()-")
-_ENTRIES = ""
+_ENTRIES, _ANY_NUMBER = "", "_"  # As in 孕_周.
 
 
 Token = tuple[str, int, int]  # Its key, start and end. A named tuple takes three times as long to make.
@@ -54,6 +54,7 @@ class Lexicon(Generic[T]):
                 if _ENTRIES in branch:
                     match, resume = Match(start, tokens[position][2], branch[_ENTRIES]), position + 1
                 position += 1
-                branch = branch.get(tokens[position][0]) if position < len(tokens) else None
+                following = tokens[position][0] if position < len(tokens) else " "
+                branch = branch.get(following) or (branch.get(_ANY_NUMBER) if following.isdigit() else None)
             if match:
                 yield match

@@ -32,6 +32,7 @@ class Rule:
     quiet: bool
     caution: bool  # Holds the status down to "consider".
     local: bool
+    further_step: bool  # Not done yet, even if an earlier step of the measure was.
     text: Texts
     convention: Texts
     source: Source
@@ -51,6 +52,7 @@ class Measure:
     rules: tuple[Rule, ...]
     agents: dict[str, tuple[Rule, ...]]
     major: bool
+    needs_every_agent: bool
     rule_names: tuple[str, ...]
     needs: tuple[str, ...]  # The other measures whose outcome its rules use.
     measurements: tuple[str, ...]
@@ -98,6 +100,7 @@ def _measure(node: Node, rules: dict[str, list[Rule]]) -> Measure:
         done_by=frozenset(concept.name for concept in node.nodes("doneBy")),
         rules=tuple(rules[""]),
         agents={agent: tuple(own) for agent, own in rules.items() if agent},
+        needs_every_agent=node.flag("needsEveryAgent"),
         major=node.flag("major"),
         rule_names=tuple(rule.name for rule in rules[""]),
         needs=tuple(sorted({test.key for test in tests if test.key.startswith(MEASURE)})),
@@ -125,6 +128,7 @@ def _rule(node: Node, conditions: ConditionCompiler, profile: str) -> Rule:
         only_if_advised=node.flag("onlyIfAdvised"),
         caution=node.flag("caution"),
         local=statement.is_local or conditions.is_local(node) or any(m.is_local for m in node.nodes("measure")),
+        further_step=node.flag("furtherStep"),
         quiet=node.flag("quiet"),
         text=node.texts("text", required=False) or statement.texts("text"),
         convention=node.texts("convention", required=False),

@@ -25,6 +25,9 @@ class Case:
         self.open = (self.doubted | asked) - values.keys()
         self.known = Knowledge(values, self.open, self._ranges)
         self._asked_as: dict[str, tuple[str, ...]] = {key: (graph.asked[key].asked_as,) for key in asked}
+        for key in self.doubted:  # One question settles a doubted drug and its class.
+            if narrower := [other for other in sorted(self.doubted) if key in graph.concepts[other].ancestors]:
+                self._asked_as[key] = (max(narrower, key=lambda other: len(graph.concepts[other].ancestors)),)
 
     def __copy__(self) -> "Case":
         """A case in which another profile can record its own decisions."""
@@ -39,7 +42,7 @@ class Case:
         values, concepts = self.stated.values, self.graph.concepts
         for condition, narrowed in self.graph.stand_ins:
             total = concepts[narrowed.key]
-            if total.key in values or total.key in self.doubted:
+            if total.key in values or total.key in self.findings.impossible:
                 continue
             parts = {key: value for key in total.parts if isinstance(value := values.get(key), int | float)}
             if len(parts) > 1:

@@ -30,7 +30,7 @@ class ItemWriter:
             group=measure.group,
             status=status,
             urgent=status != "not_indicated" and any(rule.urgent for rule, _ in decisive),
-            done=any(self._listed("given", key) for key in measure.done_by) or self._found(measure),
+            done=self._is_done(measure, weighing, present),
             advice=list(dict.fromkeys(self._conditional(self._text(rule), outcome) for rule, outcome in decisive)),
             weight=Weight(
                 low=weighing.low, high=weighing.high, consider_at=measure.consider_at, recommend_at=measure.recommend_at
@@ -106,8 +106,11 @@ class ItemWriter:
             concepts[name].is_a(key) or (finding == "allergies" and concepts[key].is_a(name)) for name in named
         )
 
-    def _found(self, measure: Measure) -> bool:
-        return any(self.case.known.values.get(key) is True for key in measure.done_by)
+    def _is_done(self, measure: Measure, weighing: Weighing, agents: Sequence[Agent]) -> bool:
+        begun = any(self._listed("given", key) or self.case.known.values.get(key) is True for key in measure.done_by)
+        owed = measure.needs_every_agent and any(not agent.done and agent.status != "avoid" for agent in agents)
+        further = any(rule.further_step for rule, _ in weighing.shown)
+        return begun and not owed and not further and weighing.status != "avoid"
 
 
 def _decisive(weighing: Weighing) -> Sequence[tuple[Rule, Reduced]]:

@@ -44,6 +44,10 @@ def _text(key: str, case: Case, wording: Wording) -> str:
     if key in case.findings.impossible:
         allowed = wording.amount(key, f"{concept.least:g}-{concept.most:g}")
         return wording.phrase("impossible", finding=label, allowed=allowed)
+    found = case.findings.found.get(key)
+    if found and (readings := [one.value for one in found.others if one.evidence == found.evidence]):
+        either = wording.listed([wording.value(key, value) for value in (found.value, *readings)], "or")
+        return wording.phrase("no_unit", finding=label, either=either)
     if key in case.graph.asked and case.graph.asked[key].question:
         return case.graph.asked[key].question[wording.language]
     return wording.phrase("confirm", finding=label)

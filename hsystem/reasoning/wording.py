@@ -50,7 +50,9 @@ class Wording:
             if isinstance(condition.value, str):
                 return self.value(condition.key, condition.value)
             label = self.label(condition.key)
-            return label if condition.value else self.phrase("not", what=label)
+            drug = (concept := self.graph.concepts.get(condition.key)) and "DRUG" in concept.mentioned_as
+            template = "taking" if drug else "having" if concept else "as_is"
+            return self.phrase(template, what=label) if condition.value else self.phrase("not", what=label)
         if isinstance(condition, Not):
             return self._negated(condition.part, nested)
         parts = list(dict.fromkeys(self.condition(part, nested=True) for part in condition.parts))
@@ -64,7 +66,9 @@ class Wording:
             return self.condition(Junction(not condition.any, tuple(map(Not, condition.parts))), nested)
         if isinstance(condition, Between):
             return f"{self.label(condition.key)} {self._bounds(condition, negated=True)}"
-        return self.phrase("not", what=self.condition(condition))
+        return self.phrase(
+            "not", what=self.label(condition.key) if condition.value is True else self.condition(condition)
+        )
 
     def _bounds(self, condition: Between, negated: bool = False) -> str:
         concept = self.graph.concepts[condition.key]

@@ -95,6 +95,14 @@ def test_what_was_given_is_shown_as_done(decide):
     assert item(decide(**mild(midline_shift=True, given="mannitol")), "osmotherapy").done
 
 
+def test_reversal_is_not_done_while_an_agent_is_owed(decide):
+    done = [
+        item(decide(**mild(warfarin=True, inr=3, given=given)), "reversal").done
+        for given in ("vitamin_k", "vitamin_k,pcc")
+    ]
+    assert done == [False, True]
+
+
 def test_another_guidelines_row_is_marked_as_borrowed(decide):
     result = decide(**mild(gcs=7))
     assert item(result, "intubation").reasons[0].source.borrowed
