@@ -56,6 +56,6 @@ def test_the_examples_in_the_docs_run(page, command, tmp_path, monkeypatch):
             done = command(*shlex.split(line))
             assert done.returncode == 0, done.stderr
             printed = " ".join((done.stdout + done.stderr).split())
-            assert [text for text in shown if text != "…" and " ".join(text.split()) not in printed] == []
+            assert [text for text in shown if " ".join(text.removesuffix("…").split()) not in printed] == []
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target

@@ -35,8 +35,8 @@ def parse_marks(marked: str) -> tuple[str, tuple[Span, ...]]:
     return _MARK.sub(r"\1", marked), tuple(spans)
 
 
-def read_annotations(path: Path) -> Iterator[AnnotatedNote]:
-    first, *blocks = path.read_text(encoding="utf-8").split("\n=== ")
+def parse_annotations(text: str, path: Path) -> Iterator[AnnotatedNote]:
+    first, *blocks = text.split("\n=== ")
     if first.strip() != _FIRST_LINE:
         raise InputError(f"{path}: the first line must be '{_FIRST_LINE}'")
     line = first.count("\n") + 2
@@ -51,7 +51,8 @@ def read_annotations(path: Path) -> Iterator[AnnotatedNote]:
 
 
 def project_annotations() -> list[AnnotatedNote]:
-    return [note for path in sorted(ANNOTATIONS.glob("*/*.txt")) for note in read_annotations(path)]
+    paths = sorted(ANNOTATIONS.glob("*/*.txt"))
+    return [note for path in paths for note in parse_annotations(path.read_text(encoding="utf-8"), path)]
 
 
 def is_held_out(note: AnnotatedNote) -> bool:

@@ -14,10 +14,11 @@ _SAMPLE_BYTES = 1 << 20
 
 
 def _detect(data: bytes, name: str) -> CharsetMatch:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    if not matches:
         raise InputError(f"{name} is not text: save it as plain text, in UTF-8")
-    return match
+    # Text is seldom valid UTF-8 by chance, yet English with one "×" or "µ" can rank higher as Windows-1252.
+    return min(matches, key=lambda match: match.encoding != "utf_8")
 
 
 def decode(data: bytes, name: str) -> str:

@@ -14,6 +14,13 @@ def test_json_is_the_python_result_in_any_encoding(encoding, command, advisor):
     assert json.loads(done.stdout) == advisor.plan(NOTE).model_dump()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_english_with_a_few_symbols_keeps_them(encoding, command):
+    note = "A 70-year-old man was brought in by his wife. " * 12 + "CT showed a left thalamic bleed of 4×3×2 cm."
+    done = command("ner", "tag", "-", stdin=note.encode(encoding))
+    assert "4×3×2 cm" in done.stdout
+
+
 def test_set_and_lang(command):
     done = command(
         "plan", "-", "--json", "--lang", "en", "--set", "gcs=7", "--set", "Warfarin=yes", stdin=NOTE.encode()

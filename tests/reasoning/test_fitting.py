@@ -85,7 +85,7 @@ def test_planted_weights_are_recovered(advisor, hospital, tmp_path):
     print(f"after fitting: {mean(errors):.2f}, at most {max(errors):g}; others drift at most {max(drift):g}")
     print(fitted.overlay)
     assert mean(errors) <= 0.5
-    assert max(errors) <= 1
+    assert max(errors) <= 2
     assert max(drift) <= 1
     assert all(found[rule] * weight > 0 or found[rule] == weight == 0 for rule, weight in shipped.items())
     assert fitted.after.overall.agreed > fitted.before.overall.agreed

@@ -1,7 +1,7 @@
 """The project's own notes, with their mentions marked in place."""
 
 from hsystem.core.errors import InputError
-from hsystem.ner.annotations import read_annotations
+from hsystem.ner.annotations import parse_annotations
 from hsystem.ner.corpora.collector import Collector, Mark
 from hsystem.ner.corpora.source import Source
 
@@ -12,9 +12,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, collector: Collector) -> None:
     try:
-        notes = list(read_annotations(source.path))
-    except UnicodeDecodeError:
-        raise InputError(f"{source.path} is not in UTF-8: save it as UTF-8") from None
+        notes = list(parse_annotations("\n".join(source.lines), source.path))
     except RecursionError:
         raise InputError(f"{source.path}: a note's findings are nested too deeply: flatten them") from None
     for number, note in enumerate(notes, 1):

@@ -13,6 +13,7 @@ from hsystem.core.folding import fold
 from hsystem.core.spans import Assertion
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.decoding import OUTSIDE, begin_tag
+from hsystem.ner.training.model import Model
 from hsystem.ner.training.network import UNMARKED
 from hsystem.ner.windows import PADDING, UNKNOWN, WINDOW_PIECES, Words, network_input, windows
 
@@ -52,6 +53,12 @@ def examples(note: AnnotatedNote, tokenizer: Tokenizer, labels: Sequence[str], r
             pieces, word_starts = network_input(words, window._replace(start=start))
             pieces = [UNKNOWN if random.random() < _HIDDEN_PIECES else piece for piece in pieces]
             yield Example(pieces, word_starts, tags[start : window.end], assertions[start : window.end])
+
+
+def note_batches(notes: Iterable[AnnotatedNote], model: Model, random: Random) -> list[list[torch.Tensor]]:
+    return batches(
+        (one for note in notes for one in examples(note, model.tokenizer, model.card.labels, random)), random
+    )
 
 
 def batches(found: Iterable[Example], random: Random) -> list[list[torch.Tensor]]:

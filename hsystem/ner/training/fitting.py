@@ -11,8 +11,9 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 
 from hsystem.ner.annotations import AnnotatedNote
-from hsystem.ner.training.examples import batches, examples
+from hsystem.ner.training.examples import note_batches
 from hsystem.ner.training.model import FloatTagger, Model
+from hsystem.ner.training.rehearsal import Rehearsal
 
 _WARM_UP = 0.04
 
@@ -22,6 +23,7 @@ class Schedule:
     epochs: int
     encoder_rate: float
     head_rate: float
+    output_rate: float
     seed: int
     patience: int = 5
 
@@ -43,12 +45,16 @@ class Fitting:
         schedule: Schedule,
         draw: Callable[[Random], Iterable[AnnotatedNote]],
         judge: Callable[[FloatTagger], float],
+        rehearsal: Rehearsal | None = None,
     ) -> None:
+        self._rehearsal = rehearsal
         self._model, self._schedule, self._draw, self._judge = model, schedule, draw, judge
         self._network = model.network.to("cuda" if torch.cuda.is_available() else "cpu")
-        encoder = list(self._network.bert.parameters())
-        head = [weight for name, weight in self._network.named_parameters() if not name.startswith("bert.")]
-        self._optimiser = torch.optim.AdamW([{"params": part} for part in (encoder, head)], fused=True)
+        encoder, output = self._network.bert.parameters(), self._network.emissions.parameters()
+        head = [w for name, w in self._network.named_parameters() if not name.startswith(("bert.", "emissions."))]
+        self._optimiser = torch.optim.AdamW(
+            [{"params": encoder}, {"params": head}, {"params": output, "weight_decay": 0}], fused=True
+        )
         self._best: dict[str, torch.Tensor] = {}
         self.scores: list[float] = []
 
@@ -75,19 +81,18 @@ class Fitting:
         model, network, schedule = self._model, self._network.train(), self._schedule
         random = Random(f"{schedule.seed}/{epoch}")
         torch.manual_seed(random.getrandbits(32))
-        found = (
-            one for note in self._draw(random) for one in examples(note, model.tokenizer, model.card.labels, random)
-        )
-        steps, total = batches(found, random), 0.0
+        steps, total = note_batches(self._draw(random), model, random), 0.0
+        rehearsed = self._rehearsal.losses(random) if self._rehearsal else None
         for step, batch in enumerate(steps):
             done = (epoch + (step + 0.5) / len(steps)) / schedule.epochs
-            for group, rate in zip(
-                self._optimiser.param_groups, (schedule.encoder_rate, schedule.head_rate), strict=True
-            ):
+            rates = (schedule.encoder_rate, schedule.head_rate, schedule.output_rate)
+            for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
             loss = network.loss(*(tensor.to(network.bert.device) for tensor in batch))
             self._optimiser.zero_grad()
             loss.backward()
+            if rehearsed:
+                next(rehearsed).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             self._optimiser.step()
             network.constrain()

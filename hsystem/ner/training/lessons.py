@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import ceil
 from random import Random
 
 from hsystem.core.folding import fold
@@ -11,7 +12,8 @@ from hsystem.ner.tagger import WindowTagger
 from hsystem.ner.training.augmentation import Augmenter
 
 _FEWEST_TO_HOLD_OUT = 120
-_FEWEST_REPLAYED = 120  # In an epoch.
+_FEWEST_CHARACTERS = 12_000  # In an epoch: a few short notes are repeated, or it would have too few steps.
+_REPLAYED_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,11 @@ class Lessons:
         )
 
     def draw(self, pieces: Sequence[str], random: Random) -> Iterator[AnnotatedNote]:
-        replayed = random.sample(self.replay, min(len(self.replay), max(len(self.new), _FEWEST_REPLAYED)))
-        notes = [*self.new, *replayed]
+        repeats = ceil(_FEWEST_CHARACTERS / sum(len(note.text) for note in self.new)) if self.replay else 1
+        return map(Augmenter(self.new, self.names, pieces, random).rewrite, [*self.new] * repeats)
+
+    def draw_replay(self, pieces: Sequence[str], random: Random) -> Iterator[AnnotatedNote]:
+        notes = random.sample(self.replay, min(len(self.replay), _REPLAYED_AT_ONCE))
         return map(Augmenter(notes, self.names, pieces, random).rewrite, notes)
 
     def judge(self, tagger: WindowTagger) -> float:

@@ -10,10 +10,13 @@ from tokenizers import Tokenizer
 
 from hsystem.core.folding import fold
 from hsystem.ner.card import EMBEDDINGS, FULL_HEAD, TOKENIZER, WEIGHTS, ModelCard, Stage
+from hsystem.ner.decoding import OUTSIDE
 from hsystem.ner.tagger import Scores, WindowTagger
 from hsystem.ner.training.backbone import build_encoder, build_tokenizer, cut_encoder
 from hsystem.ner.training.network import Network
 from hsystem.ner.windows import UNKNOWN
+
+_NEW_TAG_HANDICAP = 7.0
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,9 @@ def open_model(folder: Path, texts: Sequence[str] = (), labels: Sequence[str] = 
     network = Network(build_encoder(card.bert), len(card.labels), card.head)
     grown = network.state_dict()
     grown[EMBEDDINGS][:] = weights[EMBEDDINGS][UNKNOWN]
+    # A new tag starts a little below O. From random weights it would take a few notes too long to catch up.
+    grown["emissions.weight"][:] = weights["emissions.weight"][OUTSIDE]
+    grown["emissions.bias"][:] = weights["emissions.bias"][OUTSIDE] - _NEW_TAG_HANDICAP
     for name, weight in weights.items():
         grown[name][tuple(map(slice, weight.shape))] = weight
     network.constrain()

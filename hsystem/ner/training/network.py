@@ -79,6 +79,11 @@ class Network(nn.Module):
         self.crf.start_transitions.copy_(self.crf.transitions[OUTSIDE])
         self.crf.end_transitions.zero_()
 
+    def freeze_tags(self, count: int) -> None:
+        """Keep the output weights of the first tags, so that those of new ones can move fast."""
+        for weight in self.emissions.parameters():
+            weight.register_hook(lambda slope: torch.cat([torch.zeros_like(slope[:count]), slope[count:]]))
+
     def forward(
         self, embeddings: Tensor, word_starts: Tensor, piece_mask: Tensor | None = None, word_mask: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
@@ -92,10 +97,14 @@ class Network(nn.Module):
         features = self.dropout(words)
         return self.emissions(features), self.assertions(features)
 
+    def read(self, pieces: Tensor, word_starts: Tensor) -> tuple[Tensor, Tensor]:
+        """A batch of windows. Padding is 0 in both."""
+        return self.forward(self.bert.get_input_embeddings()(pieces), word_starts, pieces > 0, word_starts > 0)
+
     def loss(self, pieces: Tensor, word_starts: Tensor, tags: Tensor, assertions: Tensor) -> Tensor:
-        """Per word. Padding is 0 in `pieces` and `word_starts`."""
+        """Per word."""
         word_mask = word_starts > 0
-        emissions, asserted = self(self.bert.get_input_embeddings()(pieces), word_starts, pieces > 0, word_mask)
+        emissions, asserted = self.read(pieces, word_starts)
         tagging: Tensor = -self.crf(emissions, tags, word_mask, reduction="sum")
         asserting = nn.functional.cross_entropy(
             asserted.flatten(0, 1), assertions.flatten(), ignore_index=UNMARKED, reduction="sum"

@@ -19,8 +19,10 @@ from hsystem.ner.training.export import write_card, write_model
 from hsystem.ner.training.fitting import Fitting, Schedule, Step
 from hsystem.ner.training.lessons import Lessons
 from hsystem.ner.training.model import Model, new_model, open_model
+from hsystem.ner.training.rehearsal import Rehearsal
 
-_GENTLE = 0.25  # The share of the learning rates with which a trained model continues.
+_HEAD_RATE, _NEW_TAG_RATE = 2e-3, 2e-2
+_GENTLE = 0.1  # The share of the learning rates with which a trained model continues.
 # A label is worse when it loses a point of F1, and more than a few chance slips explain.
 _TOLERATED_LOSS, _TOLERATED_SLIPS = 0.01, 3
 
@@ -85,11 +87,17 @@ def prepare(lessons: Lessons, recipe: Recipe) -> tuple[Model, Fitting]:
         model = open_model(Path(recipe.start), [note.text for note in lessons.new], labels)
     else:
         model = new_model(recipe.start, lessons.texts, labels, recipe.layers, recipe.feed_forward, recipe.head)
-    config, share = model.network.bert.config, _GENTLE if recipe.continues else 1
+    config, pieces, rehearsal = model.network.bert.config, list(model.tokenizer.get_vocab()), None
     # A deep or wide encoder needs smaller steps: 2.5e-4 at 4 x 384, 4e-5 for BERT-base.
     encoder_rate = min(0.384 / max(config.hidden_size * config.num_hidden_layers, 1), 1e-3)
-    schedule = Schedule(recipe.epochs, share * encoder_rate, share * 2e-3, recipe.seed)
-    return model, Fitting(model, schedule, partial(lessons.draw, list(model.tokenizer.get_vocab())), lessons.judge)
+    rates = (encoder_rate, _HEAD_RATE, _HEAD_RATE)
+    if recipe.continues:
+        old_tags = 2 * len(ModelCard.read(Path(recipe.start)).labels) + 1
+        rates = (_GENTLE * encoder_rate, _GENTLE * _HEAD_RATE, _NEW_TAG_RATE)
+        rehearsal = Rehearsal(model, old_tags, partial(lessons.draw_replay, pieces)) if lessons.replay else None
+        model.network.freeze_tags(old_tags)
+    schedule = Schedule(recipe.epochs, *rates, recipe.seed)
+    return model, Fitting(model, schedule, partial(lessons.draw, pieces), lessons.judge, rehearsal)
 
 
 def train(lessons: Lessons, recipe: Recipe, folder: Path, report: Callable[[Step], None]) -> tuple[Outcome, Path]:
