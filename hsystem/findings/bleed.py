@@ -13,6 +13,7 @@ from hsystem.findings.numbers import NUMBER, in_digits
 from hsystem.findings.quantities import Quantities
 
 _DETAILS = ("SITE", "SIDE", "VOLUME", "SIZE")
+_FLUIDS = ("VOMITING", "SIGN", "DRUG")  # A volume after these is of vomit, melaena or an infusion.
 # Findings that have a site and a size of their own.
 _OTHER_LESIONS = ("infarct", "old_lesion", "subdural", "epidural", "contusion", "sah", "skull_fracture")
 _OTHER_BLEEDS = ("subdural", "epidural", "contusion", "sah", "hemorrhagic_transformation")
@@ -118,7 +119,10 @@ def _attach_details(mentions: Sequence[Mention]) -> tuple[list[_Bleed], list[Men
             lesions.append(mention)
 
     loose, starts = [], [lesion.start for lesion in lesions]
-    for detail in (mention for mention in mentions if mention.label in _DETAILS):
+    for before, detail in zip([None, *mentions], mentions, strict=False):
+        of_a_fluid = detail.label == "VOLUME" and before and before.label in _FLUIDS and before.clause == detail.clause
+        if detail.label not in _DETAILS or of_a_fluid:
+            continue
         at = bisect_left(starts, detail.start)
         near = [lesion for lesion in lesions[max(at - 2, 0) : at + 2] if lesion.sentence == detail.sentence]
         owner = min(near, key=lambda lesion: _remoteness(detail, lesion), default=None)

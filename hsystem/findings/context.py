@@ -18,11 +18,12 @@ from hsystem.notes.note import Note
 from hsystem.notes.sections import Sections
 
 _SURE = 0.9
-_AFFIRMING = {"affirmed", "taking"}
+_AFFIRMING = {"affirmed", "arising", "taking"}
 _MAY_REACH, _REACHES, _TOUCHES = range(3)
 _FARTHEST = 200  # Characters. It also keeps a note with no punctuation linear in time.
 _LONGEST_ITEM = 4  # Words, or pairs of characters.
-_PRECEDENCE = ("unrelated", "family", "allergy", "planned", "polarity", "past", "earlier", "given")
+_PRECEDENCE = ("unrelated", "family", "allergy", "planned", "absent uncertain", "past earlier", "given")
+_RANKS = {effect: rank for rank, effects in enumerate(_PRECEDENCE) for effect in effects.split()}
 _ADJACENT = re.compile(r'[ :"=(\-]{0,6}')
 _ENDS_ITEM = re.compile(r" {0,3}(?:$|[\n.,;。、)/|\"]|  |[a-z ]{1,25}:|(?<= )[\u3400-\u9fff])")
 _REST_OF_ITEM = re.compile(r"[^,:.。\n]{3,25}: {0,3}")  # "Haemorrhage on CT: no"
@@ -75,7 +76,7 @@ class Context:
         mention.cue_names = frozenset(claim.cue.name for claim in claims)
         heard = [claim for claim in claims if claim.cue.effect != "none" and _stands(claim, mention)]
         if heard:
-            claim = min(heard, key=_priority)
+            claim = min(heard, key=lambda one: (_RANKS[one.cue.effect], one.distance, one.cue.effect != mention.guess))
             if claim.cue.effect == "unrelated":
                 return False
             assertion, mention.cue = Assertion(claim.cue.effect), claim.place
@@ -154,11 +155,6 @@ class Context:
         if cue and cue.applies_to(mention.label):
             hold = (mention.sentence == section.first_sentence) + section.is_closed
             yield _Claim(cue, (section.start, section.end), hold, _FARTHEST)
-
-
-def _priority(claim: _Claim) -> tuple[int, int]:
-    effect = claim.cue.effect
-    return _PRECEDENCE.index("polarity" if effect in ("absent", "uncertain") else effect), claim.distance
 
 
 def _stands(claim: _Claim, mention: Mention) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -24,6 +24,7 @@ from hsystem.notes.note import Note
 
 _LONGEST_MENTION = 200
 _RANGE = re.compile("[0-9][-~][0-9]")
+_LISTED = re.compile("(?<=[0-9])(?:,? and |, |[和及、])(?=[0-9])")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Extractor:
         tokens = tokenise(note.folded)
         linked = (
             self._link(note, span)
-            for span in _with_ranges_joined(spans, note.folded)
+            for span in _with_lists_split(_with_ranges_joined(spans, note.folded), note.folded)
             if span.end - span.start <= _LONGEST_MENTION
         )
         mentions = [mention for mention in linked if mention]
@@ -94,8 +95,22 @@ class Extractor:
                 if note.clause_at(start) in siteless and not overlapping(start, end):
                     siteless.remove(note.clause_at(start))
                     added.append(Span(start, end, "SITE"))
+        dense = {mention.sentence for mention in mentions if mention.names("dense_area")}
+        for start, end, _ in self.graph.calcification_names.find(tokens) if dense else ():
+            if note.sentence_at(start) in dense and not overlapping(start, end):
+                added.append(Span(start, end, "LESION"))
         kept = [mention for mention in mentions if mention.start not in replaced]
         return sorted([*kept, *filter(None, (self._link(note, span) for span in added))], key=lambda m: m.start)
+
+
+def _with_lists_split(spans: Iterable[Span], folded: str) -> Iterator[Span]:
+    """It also takes "40 and 95 U/L" for one result."""
+    for span in spans:
+        start = span.start
+        for joint in _LISTED.finditer(folded, span.start, span.end) if span.label == "RESULT" else ():
+            yield replace(span, start=start, end=joint.start())
+            start = joint.end()
+        yield span if start == span.start else replace(span, start=start)
 
 
 def _with_ranges_joined(spans: Iterable[Span], folded: str) -> list[Span]:

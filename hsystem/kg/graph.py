@@ -67,6 +67,7 @@ class KnowledgeGraph:
         # Decoys are longer phrases, such as "disc herniation", that must not be read as what they contain.
         watched = self.having("backUp") + self.having("decoy")
         self.back_up = Lexicon((name, concept) for concept in watched for name in concept.names)
+        self.calcification_names = Lexicon((name, name) for name in self.concepts["calcification"].names)
         self.site_names = Lexicon((name, c) for c in concepts if "SITE" in c.mentioned_as for name in c.names)
         self.phrases = {node.name: node.texts("text") for node in triples.all("Phrase")}
 
