@@ -132,7 +132,7 @@ class Context:
             return None
         if cue.reach == "next" and any(map(str.isdigit, gap)):
             return None
-        if self._note.clause_at(start) == mention.clause or mention.start <= start < mention.end:
+        if self._note.clause_at(end - 1) == mention.clause or mention.start <= start < mention.end:
             return _TOUCHES if len(_WORD.findall(gap)) <= 1 else _REACHES
         if cue.reach in ("next", "clause"):
             return None

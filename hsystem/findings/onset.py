@@ -22,6 +22,7 @@ _IDIOMS = [
     )
 ]
 _CLOCK = re.compile(r"(?<![0-9/-])([0-9]{1,2})(?:[:.h时点]([0-9]{2})?|(?= ?[ap]\.?m))|^([0-2][0-9])([0-5][0-9])$")
+_MILITARY_TIME = re.compile(r"[0-2][0-9][0-5][0-9] ?h")  # "At 0930 hours."
 _DATE = re.compile(r"(?:[0-9]{1,4}[/年月-]){1,2}[0-9]{1,4}")
 _AFTERNOON = re.compile(r"p\.?m|下午|晚|afternoon|evening")
 _LONGEST_GAP_DAYS = 14
@@ -40,6 +41,8 @@ def read_onset(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
 
 def _duration(mention: Mention, quantities: Quantities) -> Observation | None:
     """Parts add up: 2小时30分."""
+    if _MILITARY_TIME.match(mention.words):
+        return None
     words = in_digits(mention.words).replace("\n", " ")
     for pattern, replacement in _IDIOMS:
         words = pattern.sub(replacement, words)
@@ -60,7 +63,7 @@ def _hours_between(onset: str, arrival: str) -> float | None:
     times = [_time_of_day(_DATE.sub(" ", "12:00" if words == "noon" else words).strip()) for words in (onset, arrival)]
     hours = None if times[0] is None or times[1] is None else times[1] - times[0]
     if not (dates[0] and dates[1]):
-        return None if hours is None else hours % 24
+        return None if hours is None else hours % 24 or None  # One time, said twice, is no interval.
     # Day and month come in either order, so only dates that differ a little, in one place, can be subtracted.
     before, after = ([int(part) for part in re.findall("[0-9]+", date[0])] for date in (dates[0], dates[1]))
     shared = min(len(before), len(after))  # Only the first date may name the year.

@@ -22,7 +22,7 @@ from hsystem.ner.training.model import Model, new_model, open_model
 from hsystem.ner.training.rehearsal import Rehearsal
 
 _HEAD_RATE, _NEW_TAG_RATE = 2e-3, 2e-2
-_GENTLE = 0.1  # The share of the learning rates with which a trained model continues.
+_GENTLE = 0.05  # The share of the learning rates with which a trained model continues.
 # A label is worse when it loses a point of F1, and more than a few chance slips explain.
 _TOLERATED_LOSS, _TOLERATED_SLIPS = 0.01, 3
 
