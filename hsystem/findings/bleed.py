@@ -43,7 +43,10 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
     of_the_brain = any(m.names(*_BRAIN_SIGNS, "ivh", "midline_shift") for m in mentions)
     imaging = {scan.sentence + after for scan in scans for after in range(3)}
     bare_counts = of_the_brain and not elsewhere
-    credible = [b for b in bleeds if b.is_parenchymal or (bare_counts and b.mention.sentence in imaging)]
+    # On a form, the site has a line of its own.
+    sited = {one.sentence + off for one in loose if one.label == "SITE" and one.concepts for off in (-1, 1)}
+    placed = imaging | sited
+    credible = [b for b in bleeds if b.is_parenchymal or (bare_counts and b.mention.sentence in placed)]
     calcified = {m.clause for m in mentions if m.names("calcification") and m.assertion is not Assertion.ABSENT}
     credible = [
         b
@@ -51,6 +54,9 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
         if not (b.mention.names("dense_area") and calcified & {b.mention.clause + n for n in range(3)})
     ]
     ventricular = [m for m in mentions if m.label == "IVH" and m.is_current and not elsewhere]
+    if not any(detail.label == "SITE" for detail in loose):  # With no bleed named, "extension" could be anything's.
+        stems = quantities.graph.concepts["ventricles"].stems
+        ventricular = [m for m in ventricular if any(stem in m.words for stem in stems)]
 
     present = [bleed for bleed in credible if bleed.mention.is_current]
     old = {b.mention.sentence: b for b in reversed(bleeds) if b.mention.assertion is Assertion.PAST}
@@ -71,8 +77,8 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
     details += [one for one in loose if one.label not in attached or (one.label == "VOLUME" and one.sentence in grown)]
     details.sort(key=lambda detail: detail.start)
     # A diagnosis with nothing from a scan behind it is a suspicion.
-    imaged = bool(scans) or any(detail.label != "SIDE" for detail in details)
-    if present and (imaged or not denials):
+    imaged = any(b.mention.sentence in imaging for b in present) or any(one.label != "SIDE" for one in details)
+    if present and (imaged or scans or not denials):
         yield from (b.mention.observe("ich", True, certain=imaged and not _retells(b, old)) for b in present)
         yield from _location(details, quantities)
         yield from _size(details, scans, quantities)
@@ -81,7 +87,7 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
             volumes = (one for one in _size(cerebellar, scans, quantities) if one.key == "volume_ml")
             yield from (replace(volume, key="cerebellar_volume_ml") for volume in volumes)
     elif ventricular:
-        yield ventricular[0].observe("ich", True, certain=bool(scans))
+        yield ventricular[0].observe("ich", True, certain=bool(scans) or any(one.label != "SIDE" for one in loose))
         if any(detail.label == "SITE" for detail in loose):
             yield from _location(loose, quantities)
             yield from _size(loose, scans, quantities)
