@@ -1,12 +1,14 @@
 """Findings F1 with the tagger alone, the graph's labels alone, and both.
 
-python benchmarks/findings.py [CASES.jsonl]     rows of {"text", "facts"}; by default the held-out annotations
+python benchmarks/findings.py [FILE.jsonl ...]     rows of {"id", "text", "facts"}, joined by id across the files
+
+With no file, it scores the held-out annotations.
 """
 
 import json
 import math
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -35,8 +37,10 @@ def outcomes(found: dict[str, object], facts: dict[str, object]) -> Iterator[str
 def main() -> None:
     advisor, annotated = Advisor(), project_annotations()
     if sys.argv[1:]:
-        rows = map(json.loads, Path(sys.argv[1]).read_text("utf-8").splitlines())
-        cases = [(Note(row["text"]), row["facts"]) for row in rows]
+        rows = defaultdict(dict)
+        for row in (json.loads(line) for name in sys.argv[1:] for line in Path(name).read_bytes().splitlines()):
+            rows[row["id"]] |= row
+        cases = [(Note(row["text"]), row["facts"]) for row in rows.values() if "facts" in row]
     else:
         cases = [(Note(note.text), note.findings) for note in annotated if is_held_out(note)]
     core_keys = {key for note in annotated for key in note.findings}
