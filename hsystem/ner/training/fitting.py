@@ -52,9 +52,8 @@ class Fitting:
         self._network = model.network.to("cuda" if torch.cuda.is_available() else "cpu")
         encoder, output = self._network.bert.parameters(), self._network.emissions.parameters()
         head = [w for name, w in self._network.named_parameters() if not name.startswith(("bert.", "emissions."))]
-        self._optimiser = torch.optim.AdamW(
-            [{"params": encoder}, {"params": head}, {"params": output, "weight_decay": 0}], fused=True
-        )
+        groups: list[dict[str, object]] = [{"params": encoder}, {"params": head}, {"params": output, "weight_decay": 0}]
+        self._optimiser = torch.optim.AdamW(groups, fused=True)
         self._best: dict[str, torch.Tensor] = {}
         self.scores: list[float] = []
 
