@@ -3,14 +3,12 @@
 python benchmarks/sparql.py
 """
 
-import statistics
 import sys
-import time
-from collections.abc import Callable
 from io import BytesIO
 
 import rdflib
 from rdflib.plugins.sparql import prepareQuery
+from timing import median_ms
 
 from hsystem.kg.sources import load_graph
 from hsystem.kg.sparql import QueryEngine
@@ -20,21 +18,12 @@ from hsystem.kg.sparql.vocabulary import write_triples
 ROUNDS = 5
 
 
-def median_ms(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(ROUNDS):
-        start = time.perf_counter()
-        work()
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times)
-
-
 def compare(text: str, engine: QueryEngine, graph: rdflib.Graph) -> tuple[bool, list[float]]:
     """Both sides go from the query's text to every row as Python objects. Then rdflib is spared its parser."""
     ours = rdflib.query.Result.parse(BytesIO(engine.query(text).serialize("json").encode()), format="json")
     prepared = prepareQuery(text)
     works = [lambda: engine.query(text).rows, lambda: list(graph.query(text)), lambda: list(graph.query(prepared))]
-    return list(ours) == list(graph.query(text)), [median_ms(work) for work in works]
+    return list(ours) == list(graph.query(text)), [median_ms(work, ROUNDS) for work in works]
 
 
 def show(name: str, ours: float, theirs: float, prepared: float, remark: str = "") -> None:

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
+from timing import median_ms
 from transformers import BertConfig, BertModel
 
 from hsystem import Advisor
@@ -24,15 +25,6 @@ from hsystem.ner.training.network import Network
 ROUNDS = 7
 # The child is started by a small Python, because it would inherit this process's peak memory.
 PEAK = "import os,subprocess as s,sys;print(os.wait4(s.Popen(sys.argv[1:],stdout=s.DEVNULL).pid,0)[2].ru_maxrss)"
-
-
-def median_ms(work: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times)
 
 
 def reference(tokens: int, labels: int) -> Callable[[], object]:

@@ -13,16 +13,14 @@ from hsystem.advisor import Advisor
 from hsystem.batch.jsonl import numbered_lines, row_fields
 from hsystem.core.errors import InputError
 from hsystem.core.limits import BATCH_ROW_CHARACTERS
-from hsystem.findings.corrections import correct, parse_corrections
+from hsystem.findings.corrections import TRUTH, correct, parse_corrections
 from hsystem.findings.selection import Findings
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.notes.files import open_text
 from hsystem.reasoning.assessment import PlannedCase
 from hsystem.reasoning.reasoner import reason
 
-_ANSWERS = dict.fromkeys(("true", "yes", "y", "1", "1.0", "是", "有"), True) | dict.fromkeys(
-    ("false", "no", "n", "0", "0.0", "否", "无"), False
-)
+_ANSWERS = TRUTH | {"1.0": True, "0.0": False}  # As a spreadsheet may hold them.
 _OWN_COLUMNS = {"id": "id", "text": "text", "centre": "centre", "center": "centre"}
 _LONGEST_NAME = 40  # Anything longer may be a note, which no message may repeat.
 

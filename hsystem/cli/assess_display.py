@@ -8,6 +8,7 @@ from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.table import Column, Table
 
+from hsystem.cli.terminal import plain_console
 from hsystem.reasoning.assessment import Assessment, Scorecard
 from hsystem.reasoning.assessment.intervals import Estimate
 from hsystem.reasoning.assessment.metrics import Metrics
@@ -18,7 +19,7 @@ _MOST_COLUMNS = 4  # Beside the rows' names, in 80 characters.
 
 
 def print_assessment(assessment: Assessment) -> None:
-    console, plan = _console(), assessment.plan
+    console, plan = plain_console(), assessment.plan
     console.print(f"{plan.cases} of {assessment.cases} cases scored.", *_not_scored(assessment))
     groups = {"overall": plan.overall} | plan.groups
     console.print("", _figures("", groups), "")
@@ -36,7 +37,7 @@ def print_assessment(assessment: Assessment) -> None:
 
 
 def print_fit(fit: Fit, output: Path) -> None:
-    console = _console()
+    console = plain_console()
     console.print(f"Fitted on {fit.trained_on} cases; {fit.held_out} held out. {len(fit.changes)} weights changed.")
     if fit.changes:
         table = _table("rule", "cases", "before", "after")
@@ -51,10 +52,6 @@ def print_fit(fit: Fit, output: Path) -> None:
     console.print(f"\nWritten to {output}. Fitted weights describe local habit, not evidence.", soft_wrap=True)
     if fit.worse:
         console.print("The held-out result is worse: do not use these weights.")
-
-
-def _console() -> Console:
-    return Console(markup=False, emoji=False, highlight=False)  # Ids and names stay text.
 
 
 def _table(first: str, *figures: str) -> Table:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.box import SIMPLE_HEAD
-from rich.console import Console
 from rich.progress import Progress
 from rich.table import Column, Table
 
+from hsystem.cli.terminal import plain_console
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.evaluation import Counts, Evaluation
 
@@ -17,10 +17,6 @@ if TYPE_CHECKING:
     from hsystem.ner.training.comparison import Contender
     from hsystem.ner.training.fitting import Step
     from hsystem.ner.training.run import Outcome
-
-
-def _console(stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)  # Labels and notes stay text.
 
 
 def _table(title: str, first: str, *figures: str) -> Table:
@@ -37,7 +33,7 @@ def _rows(evaluation: Evaluation) -> list[tuple[str, Counts]]:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, "Step"], None]]:
-    with Progress(console=_console(stderr=True), transient=True) as bar:
+    with Progress(console=plain_console(stderr=True), transient=True) as bar:
         task = bar.add_task("starting", total=1)
 
         def report(name: str, step: "Step") -> None:
@@ -49,7 +45,7 @@ def progress() -> Iterator[Callable[[str, "Step"], None]]:
 
 
 def print_evaluation(evaluation: Evaluation, notes: Sequence[AnnotatedNote], most_errors: int) -> None:
-    console, table = _console(), _table("", "label", "mentions", "precision", "recall", "F1")
+    console, table = plain_console(), _table("", "label", "mentions", "precision", "recall", "F1")
     for label, counts in _rows(evaluation):
         table.add_row(label, str(counts.marked), *_percent(counts.precision, counts.recall, counts.f1))
     console.print(table)
@@ -61,7 +57,7 @@ def print_evaluation(evaluation: Evaluation, notes: Sequence[AnnotatedNote], mos
 
 
 def print_outcome(outcome: "Outcome", folder: Path) -> None:
-    console = _console()
+    console = plain_console()
     own = "F1 on your training notes" if outcome.judged_on_training_notes else "F1 on your held-out notes"
     for title, pair in (("F1 on the project's held-out notes", outcome.project), (own, outcome.new)):
         if pair:
@@ -85,4 +81,4 @@ def print_comparison(contenders: Sequence["Contender"]) -> None:
     for contender in contenders:
         scores.add_row(contender.name, *_percent(contender.best.precision, contender.best.recall, contender.best.f1))
         curves.add_row(contender.name, *_percent(*contender.curve))
-    _console().print(scores, curves)
+    plain_console().print(scores, curves)

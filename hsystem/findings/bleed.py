@@ -54,7 +54,8 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
         if not (b.mention.names("dense_area") and calcified & {b.mention.clause + n for n in range(3)})
     ]
     ventricular = [m for m in mentions if m.label == "IVH" and m.is_current and not elsewhere]
-    if not any(detail.label == "SITE" for detail in loose):  # With no bleed named, "extension" could be anything's.
+    has_loose_site = any(detail.label == "SITE" for detail in loose)
+    if not has_loose_site:  # With no bleed named, "extension" could be anything's.
         stems = quantities.graph.concepts["ventricles"].stems
         ventricular = [m for m in ventricular if any(stem in m.words for stem in stems)]
 
@@ -78,7 +79,7 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
     details.sort(key=lambda detail: detail.start)
     # A diagnosis with nothing from a scan behind it is a suspicion.
     imaged = any(b.mention.sentence in imaging for b in present) or any(one.label != "SIDE" for one in details)
-    if present and (imaged or scans or not denials):
+    if present:
         yield from (b.mention.observe("ich", True, certain=imaged and not _retells(b, old)) for b in present)
         yield from _location(details, quantities)
         yield from _size(details, scans, quantities)
@@ -88,7 +89,7 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
             yield from (replace(volume, key="cerebellar_volume_ml") for volume in volumes)
     elif ventricular:
         yield ventricular[0].observe("ich", True, certain=bool(scans) or any(one.label != "SIDE" for one in loose))
-        if any(detail.label == "SITE" for detail in loose):
+        if has_loose_site:
             yield from _location(loose, quantities)
             yield from _size(loose, scans, quantities)
         elif not any(m.names("ivh_extension") for m in ventricular) or denials:

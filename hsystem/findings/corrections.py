@@ -10,7 +10,7 @@ from hsystem.findings.selection import Findings
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
 
-_TRUTH = dict.fromkeys(("true", "yes", "y", "1", "是", "有"), True) | dict.fromkeys(
+TRUTH = dict.fromkeys(("true", "yes", "y", "1", "是", "有"), True) | dict.fromkeys(
     ("false", "no", "n", "0", "否", "无"), False
 )
 
@@ -38,9 +38,9 @@ def parse_corrections(given: Mapping[str, object], graph: KnowledgeGraph) -> dic
 def _parse(concept: Concept, value: object, graph: KnowledgeGraph) -> Value:
     text = (",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)).strip().lower()
     if concept.kind == "Flag":
-        if text not in _TRUTH:
+        if text not in TRUTH:
             raise InputError(f"{concept.key} must be true or false")
-        return _TRUTH[text]
+        return TRUTH[text]
     if concept.kind == "Choice":
         terms = [key for key, term in graph.concepts.items() if term.mentioned_as & {"DRUG", "PROCEDURE"}]
         allowed = [graph.concepts[option].value for option in concept.options] or terms

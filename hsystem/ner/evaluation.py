@@ -1,7 +1,7 @@
 """Strict span scores: a mention counts when its start, end and label all match."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -51,11 +51,9 @@ def labels_of(notes: Sequence[AnnotatedNote]) -> list[str]:
     return sorted({span.label for note in notes for span in note.spans})
 
 
-def evaluate(
-    tag: Callable[[str], list[Span]], notes: Sequence[AnnotatedNote], labels: Collection[str] | None = None
-) -> Evaluation:
-    """Only `labels` are scored, by default those that the notes mark: a file may leave the others unmarked."""
-    scored, evaluation = set(labels or labels_of(notes)), Evaluation()
+def evaluate(tag: Callable[[str], list[Span]], notes: Sequence[AnnotatedNote]) -> Evaluation:
+    """Only the labels that the notes mark are scored: a file may leave the others unmarked."""
+    scored, evaluation = set(labels_of(notes)), Evaluation()
     for number, note in enumerate(notes):
         marked, found = (
             {(span.start, span.end, span.label) for span in spans if span.label in scored}
