@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables import Table, write_table
-from hsystem.core.tables.frames import dates, find_column, numbers, read_frame, write_frame
+from hsystem.core.tables import Table, find_column, write_table
+from hsystem.core.tables.frames import dates, numbers, read_frame, write_frame
 
 NOTE = ' 患者意识不清，"嗜睡"; GCS 7,\r\n头颅CT：左侧基底节区出血。'
 ROWS = [["Audit, 2026"], [], ["ID", "Volume mL ", "备注"], ["007", "12,5", NOTE], ["", "", ""], ["8", "", "无"]]

@@ -1,19 +1,16 @@
-"""The names of columns, and which row holds them."""
+"""Finding a column: by a name that the user gives, or by the role that it has in a kind of table."""
 
-import json
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 from unicodedata import normalize
 
-Cells = Sequence[object]
+from hsystem.core.errors import InputError
+from hsystem.core.tables.cells import WORDS
 
-MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", ".", "-", "--", "—", "–", "/", "?"}
-    | {"missing", "unknown", "缺失", "未知", "不详", "未测", "未查"}
-)
+Given = Mapping[str, str | Sequence[str]]  # For a role, the user's own column or columns.
 
 _LONGEST_NAME = 40  # Anything longer may be a note, which no message may repeat.
-_FIGURE = re.compile(r"[-+]?[0-9][0-9 .,:/-]*")
 
 
 def column_key(name: object) -> str:
@@ -21,9 +18,9 @@ def column_key(name: object) -> str:
     return "_".join(re.sub(r"[-_\ufeff]", " ", normalize("NFKC", str(name)).lower()).split())
 
 
-def first_named(columns: Iterable[str], names: Iterable[str]) -> str | None:
-    keyed = {column_key(column): column for column in columns}
-    return next((keyed[key] for key in map(column_key, names) if key in keyed), None)
+def bare(name: object) -> str:
+    """Letters and digits alone: "ICP (cm H₂O)" is icpcmh2o."""
+    return re.sub(r"[\W_]", "", column_key(name))
 
 
 def shown(name: object) -> str:
@@ -31,42 +28,36 @@ def shown(name: object) -> str:
     return " ".join(str(name).split()) if len(str(name)) <= _LONGEST_NAME else "…"
 
 
-def cell_text(cell: object) -> str:
-    return json.dumps(cell, ensure_ascii=False, default=str) if isinstance(cell, bool | list | dict) else str(cell)
+def find_column(columns: Iterable[Any], *names: str) -> str | None:
+    """The column for the first of these names that is there, whatever its letter case and spacing.
+
+    Other punctuation counts, since NEUT% and NEUT# are different tests.
+    """
+    keyed = {column_key(column): column for column in columns}
+    return next((keyed[key] for key in map(column_key, names) if key in keyed), None)
 
 
-def is_blank(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+class ColumnRoles:
+    """`kind` is a section of `roles` in ontology/tables.toml. `ending` matches what any name may end in, as a unit."""
 
+    def __init__(self, kind: str, given: Given | None = None, ending: str = "") -> None:
+        self.usual: dict[str, list[str]] = WORDS["roles"]["any"] | WORDS["roles"][kind]
+        self.given = {role: [names] if isinstance(names, str) else [*names] for role, names in (given or {}).items()}
+        self._ending = ending
+        if unknown := self.given.keys() - self.usual.keys():
+            raise InputError(f"{shown(min(unknown))} is not a role of a column: use one of {', '.join(self.usual)}")
 
-def filled(row: Cells) -> set[int]:
-    return {place for place, cell in enumerate(row) if not is_blank(cell)}
+    def names(self, *roles: str) -> list[str]:
+        """The user's names for these roles, or else the usual ones."""
+        return [name for role in roles for name in self.given.get(role) or self.usual[role]]
 
+    def ranked(self, role: str, columns: Iterable[Any]) -> list[list[str]]:
+        """For each of the role's names in turn, the columns that have it."""
+        keys = {column: bare(column) for column in columns}
+        patterns = [*map(bare, self.given.get(role, ()))] or self.usual[role]
+        matchers = (re.compile(f"(?:{pattern})(?:{self._ending})?").fullmatch for pattern in patterns)
+        return [found for matches in matchers if (found := [column for column, key in keys.items() if matches(key)])]
 
-def names_any(row: Cells, wanted: Collection[str]) -> bool:
-    return any(isinstance(cell, str) and len(cell) < 200 and column_key(cell) in wanted for cell in row)
-
-
-def header_at(head: Sequence[Cells], wanted: Collection[str]) -> int | None:
-    """Among a table's first rows, the one below any title, export details or names of groups of columns."""
-    rows = [(index, row) for index, row in enumerate(head) if filled(row)]
-    rows = [(index, row) for index, row in rows if not _is_comment(row)] or rows
-    widest = max((len(filled(row)) for _, row in rows), default=0)
-    wide = [(index, row) for index, row in rows if 2 * len(filled(row)) > widest]
-    for index, row in (*wide, *rows):
-        if names_any(row, wanted):
-            return index
-    for place, (index, row) in enumerate(wide):
-        below = wide[place + 1][1] if place + 1 < len(wide) else ()
-        # The first column, of row names, often has no name.
-        if _figures(below) or filled(below) - {0} <= filled(row):
-            return index if _figures(row) < len(filled(row)) else None
-    return None
-
-
-def _is_comment(row: Cells) -> bool:
-    return str(row[0]).startswith("# ") and len(filled(row)) <= 2
-
-
-def _figures(row: Cells) -> int:
-    return sum(bool(_FIGURE.fullmatch(str(cell).strip())) for cell in row)
+    def find(self, role: str, columns: Iterable[Any]) -> str | None:
+        """The column with the best name for this role."""
+        return next((found[0] for found in self.ranked(role, columns)), None)

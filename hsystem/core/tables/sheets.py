@@ -1,4 +1,4 @@
-"""The raw rows of a file, by each way of reading it: each separator, or each sheet."""
+"""The raw rows of a file: of each of its sheets, or split at each separator that it might have."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ from typing import Any
 
 from hsystem.core.decoding import file_encoding, open_text
 from hsystem.core.errors import InputError
-from hsystem.core.tables.names import Cells
+from hsystem.core.tables.cells import Cells
 from hsystem.core.tables.workbook import DICTIONARY, QUOTATIONS
 
 Sheet = Callable[[], Iterator[Cells]]
@@ -47,7 +47,10 @@ def is_parquet(path: Path) -> bool:
 
 
 def sheets(path: Path, encoding: str | None) -> list[Sheet]:
-    """By content: a hospital's ".xls" is often text."""
+    """The file's first bytes choose its reader, since a hospital's ".xls" is often text.
+
+    openpyxl cannot open .xls, and calamine cannot see the format that shows an id as 007, so each has one file type.
+    """
     if is_parquet(path):
         return [partial(_parquet, path)]
     if _signature(path) == b"\xd0\xcf\x11\xe0":

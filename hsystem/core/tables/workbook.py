@@ -8,7 +8,7 @@ from math import isfinite
 from typing import Any, BinaryIO
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables.names import cell_text
+from hsystem.core.tables.cells import cell_text
 
 EXCEL_ROWS, EXCEL_CHARACTERS = 1_048_575, 32_767
 RESULTS, DICTIONARY, QUOTATIONS = "hsystem", "hsystem dictionary", "hsystem evidence"  # The titles of sheets.

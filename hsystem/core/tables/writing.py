@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from hsystem.core.outputs import whole_file
-from hsystem.core.tables.names import Cells, cell_text
+from hsystem.core.tables.cells import Cells, cell_text
 from hsystem.core.tables.workbook import RESULTS, Worksheet, open_workbook
 
 WRITTEN = (".csv", ".tsv", ".xlsx", ".parquet")

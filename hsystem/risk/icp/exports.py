@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables import shown
-from hsystem.core.tables.frames import read_frame
-from hsystem.risk.columns import is_sum
-from hsystem.risk.icp.columns import Named, Roles
+from hsystem.core.tables import ColumnRoles, shown
+from hsystem.core.tables.frames import is_total, read_frame
+from hsystem.core.tables.names import Given
+from hsystem.risk.icp.columns import monitor_roles
 from hsystem.risk.icp.patients import details, identifiers
 from hsystem.risk.icp.record import Record
 from hsystem.risk.icp.samples import minutes, pressures
@@ -22,40 +22,33 @@ def read_export(
     path: Path | str,
     patients: Path | str | None = None,
     *,
-    columns: Named | None = None,
+    columns: Given | None = None,
     day_first: bool | None = None,
     encoding: str | None = None,
 ) -> list[Record]:
     """CSV, Excel or Parquet. `patients` is a table of ages and outcomes, where the export lacks them."""
-    roles = Roles(columns or {})
-
-    def read(source: Path | str, *wanted: str) -> pd.DataFrame:
-        return read_frame(
-            Path(source), [name for role in wanted for name in roles.given(role) or roles.usual(role)], encoding
-        )
-
-    export = read(path, "icp", "map", "value", "minutes")
-    return records_of(
-        export, read(patients, "age", "outcome") if patients else None, columns=columns, day_first=day_first
-    )
+    roles = monitor_roles(columns)
+    export = read_frame(path, roles.names("icp", "map", "value", "minutes"), encoding)
+    listed = read_frame(patients, roles.names("age", "outcome"), encoding) if patients else None
+    return records_of(export, listed, columns=columns, day_first=day_first)
 
 
 def records_of(
     export: pd.DataFrame,
     patients: pd.DataFrame | None = None,
     *,
-    columns: Named | None = None,
+    columns: Given | None = None,
     day_first: bool | None = None,
 ) -> list[Record]:
     """`read_export` for tables in pandas. Records are in the order of the patients' names."""
-    roles = Roles(columns or {})
+    roles = monitor_roles(columns)
     export = export if export.index.is_unique else export.reset_index(drop=True)
-    export = export.drop([row for row, label in export.iloc[-3:, 0].items() if is_sum(label)])
-    if (column := roles.one("patient", export.columns)) and len(export) > _BURST and export[column].is_unique:
+    export = export.drop([row for row, label in export.iloc[-3:, 0].items() if is_total(label)])
+    if (column := roles.find("patient", export)) and len(export) > _BURST and export[column].is_unique:
         export = export.drop(columns=column)  # An "ID" that numbers the rows.
-    for role in roles.named.keys() - {"icp", "map"}:
-        if not roles.one(role, [*export.columns, *(() if patients is None else patients.columns)]):
-            raise InputError(f"no column is named {shown(roles.given(role)[0])}, as given for {role}")
+    for role in roles.given.keys() - {"icp", "map"}:
+        if not roles.find(role, [*export.columns, *(() if patients is None else patients.columns)]):
+            raise InputError(f"no column is named {shown(roles.given[role][0])}, as given for {role}")
     icp, arterial = pressures(export, roles, "icp"), pressures(export, roles, "map")
     if not any(source.notna().any() for source in icp.values()):
         raise InputError(
@@ -83,10 +76,10 @@ def records_of(
 
 
 def _known(
-    export: pd.DataFrame, sampled: pd.DataFrame, patients: pd.DataFrame | None, roles: Roles
+    export: pd.DataFrame, sampled: pd.DataFrame, patients: pd.DataFrame | None, roles: ColumnRoles
 ) -> dict[str, dict[str, Any]]:
     """The table of patients outranks the export."""
-    column = roles.one("patient", export.columns) or roles.one("stay", export.columns)
+    column = roles.find("patient", export) or roles.find("stay", export)
     rows = export[export[column].isin(sampled[column].unique())] if column else export
     names = identifiers(rows, roles)
     known = details(rows, pd.Series("", rows.index) if names is None else names, roles)

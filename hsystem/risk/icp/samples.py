@@ -1,41 +1,39 @@
 """An export's times in minutes and its pressures in mmHg, whether it is wide or long."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables import shown
-from hsystem.core.tables.frames import as_text, dates, is_missing, numbers
-from hsystem.risk.columns import bare, refuse_rows
-from hsystem.risk.icp.columns import MINUTES, MMHG, Roles, unit_of
+from hsystem.core.tables import ColumnRoles, bare, shown
+from hsystem.core.tables.frames import Series, as_text, dates, missing, numbers, refuse
+from hsystem.risk.icp.columns import MINUTES, MMHG, pressure_sources, unit_of
 
 _NUMBER = re.compile(r"-?[0-9]{1,11}([.,][0-9]+)?")  # More digits are a date, as 202412310830.
 _CLOCK = re.compile(r"[0-9]{1,2}:")
 _DAY_OF_1970, _DAYS = 25_569, (32_874, 120_000)  # From 1990 to beyond the shifted dates of MIMIC.
 
 
-def pressures(frame: pd.DataFrame, roles: Roles, role: str) -> dict[str, "pd.Series[float]"]:
+def pressures(frame: pd.DataFrame, roles: ColumnRoles, role: str) -> dict[str, Series]:
     """A series for each source of this pressure, in order of preference, with NaN on the rows of others."""
-    if wide := roles.all(role, frame.columns):
+    if wide := pressure_sources(roles, role, frame.columns):
         sources = {column: _readings(frame[column]) * (unit_of(column) or 1) for column in wide}
     else:
         sources = _long(frame, roles, role)
-    if len(sources) < len(roles.given(role)):
+    if len(sources) < len(roles.given.get(role, ())):
         raise InputError(f"the export has no column or signal by a name given for {role}")
     return sources
 
 
-def minutes(frame: pd.DataFrame, roles: Roles, day_first: bool | None) -> "pd.Series[float]":
+def minutes(frame: pd.DataFrame, roles: ColumnRoles, day_first: bool | None) -> Series:
     """Dates come first where there are any, as a column called "hour" beside them may be the hour of the day."""
-    time, day = roles.one("time", frame.columns), roles.one("date", frame.columns)
+    time, day = roles.find("time", frame), roles.find("date", frame)
     first = str(frame[time or day].iloc[0]).strip() if time or day else ""
     on_clock = bool(_CLOCK.match(first))
     dated = time and not _NUMBER.fullmatch(first) and (day or not on_clock)
-    units = [unit for unit in MINUTES if roles.given(unit)] or ([] if dated or roles.given("time") else MINUTES)
-    unit, column = next(((unit, name) for unit in units if (name := roles.one(unit, frame.columns))), ("", time or day))
+    units = [unit for unit in MINUTES if unit in roles.given] or ([] if dated or "time" in roles.given else MINUTES)
+    unit, column = next(((unit, name) for unit in units if (name := roles.find(unit, frame))), ("", time or day))
     if not column:
         raise InputError("the export has no time: name its column with --column time=NAME, or minutes=NAME")
     cells = frame[column]
@@ -45,19 +43,19 @@ def minutes(frame: pd.DataFrame, roles: Roles, day_first: bool | None) -> "pd.Se
         read = _day_numbers(cells)
     elif on_clock and day:
         midnights = dates(frame[day], day_first=day_first).dt.normalize()
-        clock = "1970-01-01 " + cells.mask(is_missing(cells)).astype("str").str.strip()
+        clock = "1970-01-01 " + cells.mask(missing(cells)).astype("str").str.strip()
         read = since_1970(midnights) + since_1970(dates(clock))
     else:
         read = since_1970(dates(cells, day_first=day_first))
-    refuse_rows(read.isna(), column, "a pressure has no time")
+    refuse(cells, read.isna(), "a pressure has no time")
     return read
 
 
-def since_1970(stamps: "pd.Series[pd.Timestamp]") -> "pd.Series[float]":
+def since_1970(stamps: Series) -> Series:
     return (stamps - pd.Timestamp("1970-01-01")).dt.total_seconds() / 60
 
 
-def _day_numbers(cells: "pd.Series[Any]") -> "pd.Series[float]":
+def _day_numbers(cells: Series) -> Series:
     """A spreadsheet's dates, as 45363.923611. Elapsed time starts lower, and is seldom written so finely."""
     days = numbers(cells)
     known = days.dropna()
@@ -67,7 +65,7 @@ def _day_numbers(cells: "pd.Series[Any]") -> "pd.Series[float]":
     return ((days - _DAY_OF_1970) * 86_400).round() / 60
 
 
-def _elapsed(cells: "pd.Series[Any]") -> "pd.Series[float]":
+def _elapsed(cells: Series) -> Series:
     """Times that run 990, 995, 1.000, 1.005 have a mark between thousands."""
     if pd.api.types.is_string_dtype(cells):
         text = cells.str.strip()
@@ -76,34 +74,33 @@ def _elapsed(cells: "pd.Series[Any]") -> "pd.Series[float]":
     return numbers(cells)
 
 
-def _long(frame: pd.DataFrame, roles: Roles, role: str) -> dict[str, "pd.Series[float]"]:
-    value, unit = roles.one("value", frame.columns), roles.one("unit", frame.columns)
+def _long(frame: pd.DataFrame, roles: ColumnRoles, role: str) -> dict[str, Series]:
+    value, unit = roles.find("value", frame), roles.find("unit", frame)
     if not value:
         return {}
     # A table may have both a code and a label: the first that names this pressure is used.
-    for name in roles.given("signal") or roles.usual("signal"):
-        if signal := Roles({"signal": name}).one("signal", frame.columns):
-            labels = as_text(frame[signal])
-            if found := roles.all(role, labels.dropna().unique()):
-                rows = {label: frame[labels == label] for label in found}
-                return {
-                    label: (_readings(part[value]) * _scale(part, unit, label, value)).reindex(frame.index)
-                    for label, part in rows.items()
-                }
+    for signal, *_ in roles.ranked("signal", frame):
+        labels = as_text(frame[signal])
+        if found := pressure_sources(roles, role, labels.unique()):
+            rows = {label: frame[labels == label] for label in found}
+            return {
+                label: (_readings(part[value]) * _scale(part, unit, label, value)).reindex(frame.index)
+                for label, part in rows.items()
+            }
     return {}
 
 
-def _scale(rows: pd.DataFrame, unit: str | None, label: str, value: str) -> "pd.Series[float] | float":
+def _scale(rows: pd.DataFrame, unit: str | None, label: str, value: str) -> "Series | float":
     stated = unit_of(label) or unit_of(value) or 1
     if not unit:
         return stated
     units = as_text(rows[unit])
     scales = units.map({cell: MMHG.get(bare(cell), np.nan) if bare(cell) else stated for cell in units.unique()})
-    refuse_rows(scales.isna(), unit, "the unit must be mmHg, cmH2O, mmH2O, kPa or mbar")
+    refuse(units, scales.isna(), "the unit must be mmHg, cmH2O, mmH2O, kPa or mbar")
     return scales.astype(float)
 
 
-def _readings(column: "pd.Series[Any]") -> "pd.Series[float]":
+def _readings(column: Series) -> Series:
     """A monitor writes ---, *** or -?- where it has no reading."""
     if pd.api.types.is_numeric_dtype(column):
         return numbers(column)

@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables import shown
-from hsystem.core.tables.frames import is_missing, read_frame
-from hsystem.risk.columns import bare, is_sum
+from hsystem.core.tables import bare, shown
+from hsystem.core.tables.frames import Series, is_total, missing, read_frame
 from hsystem.risk.evaluation.performance import METRICS, read_metrics
 from hsystem.risk.pooling import cells, probast
 from hsystem.risk.pooling.bivariate import Counts
@@ -29,9 +28,9 @@ def read_studies(*sources: Path | str, by: str | None = None, encoding: str | No
     folders, studies = [path for path in paths if path.is_dir()], []
     if by and folders:
         raise InputError("subgroups need a table of studies, with a column for them")
-    wanted = [name for role in ("study", "c", "tp", "sensitivity") for name in cells.NAMES[role]]
+    wanted = cells.ROLES.names("study", "c", "tp", "sensitivity")
     for table in (path for path in paths if not path.is_dir()):
-        studies += studies_of(read_frame(table, [*wanted, "c_index", "c.index"], encoding), by=by)
+        studies += studies_of(read_frame(table, wanted, encoding), by=by)
     return studies + _validations(folders)
 
 
@@ -40,28 +39,29 @@ def studies_of(frame: pd.DataFrame, *, by: str | None = None) -> list[Study]:
     if len(frame) > MOST_STUDIES:
         raise InputError(f"the table has over {MOST_STUDIES:,} rows: give one row for each study")
     frame = frame if frame.index.is_unique else frame.reset_index(drop=True)
-    labels = cells.column(frame, *cells.NAMES["study"])
-    frame = frame[~(frame.iloc[:, 0] if labels.name is None else labels).map(is_sum).astype(bool)]
+    labels = cells.column(frame, "study")
+    frame = frame[~(frame.iloc[:, 0] if labels.name is None else labels).map(is_total).astype(bool)]
     figures, ratings = cells.c_indices(frame), cells.ratings(frame)
     for name in ("n", "events", "non_events", *Counts._fields, *_RATES):
-        figures[name] = (cells.shares if name in _RATES else cells.counts)(cells.column(frame, *cells.NAMES[name]))
-    names, groups = _labels(labels), _labels(cells.column(frame, bare(by or "?")))
+        figures[name] = (cells.shares if name in _RATES else cells.counts)(cells.column(frame, name))
+    group_column = next((name for name in frame if by and bare(name) == bare(by)), None)
+    names, groups = _labels(labels), _labels(frame[group_column]) if group_column else {}
     by_bias = bool(by and ratings and bare(by) == "probast")
-    if by and not by_bias and bare(by) not in map(bare, frame.columns):
+    if by and not by_bias and not group_column:
         raise InputError(f"the table has no column {shown(by)}")
     studies = []
     for number, (row, values) in enumerate(figures.iterrows(), 1):
         given = values.dropna().to_dict()
         rated = probast.completed({domain: column[row] for domain, column in ratings.items() if row in column})
         if given or rated or row in names:  # A name alone may be a study whose figures were forgotten.
-            group = rated.get(probast.OVERALL, "unclear") if by_bias else groups.get(row) if by else None
+            group = rated.get(probast.OVERALL, "unclear") if by_bias else groups.get(row)
             studies.append(replace(_study(names.get(row, f"Study {number}"), row, given), group=group, probast=rated))
     return studies
 
 
-def _labels(column: "pd.Series[Any]") -> dict[Hashable, str]:
+def _labels(column: Series) -> dict[Hashable, str]:
     """A control character would make a plot's SVG invalid."""
-    text = column[~is_missing(column)].astype("str").str.replace(r"[\x00-\x1f\x7f]", " ", regex=True)
+    text = column[~missing(column)].astype("str").str.replace(r"[\x00-\x1f\x7f]", " ", regex=True)
     return {row: " ".join(cell.split()) for row, cell in text.items()}
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from hsystem.core.errors import InputError
 from hsystem.core.results import Value
-from hsystem.core.tables.frames import find_column, numbers
+from hsystem.core.tables import find_column
+from hsystem.core.tables.frames import numbers
 from hsystem.risk.evaluation.estimates import Floats
 from hsystem.risk.scores import score_row
 from hsystem.risk.tabular.cells import Read, accepted, read_column

@@ -1,23 +1,21 @@
 """One column of a cohort as numbers, a flag or a category. A bad cell is read as missing, and listed."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from hsystem.core.errors import InputError
 from hsystem.core.tables import shown
-from hsystem.core.tables.frames import is_missing, numbers_and_faults
+from hsystem.core.tables.cells import ANSWERS
+from hsystem.core.tables.frames import BadCells, Series, bad_cells, flags_and_faults, numbers_and_faults, words
 from hsystem.kg.concepts import Concept
-from hsystem.risk.columns import BadCells
-from hsystem.risk.evaluation.estimates import Floats
+from hsystem.risk.evaluation.estimates import Flags, Floats
 from hsystem.risk.model.card import Column, Input
 from hsystem.risk.tabular import units
 from hsystem.risk.tabular.headers import Headers, Meaning
 from hsystem.risk.tabular.vocabulary import squashed, vocabulary
-
-Cells: TypeAlias = "pd.Series[Any]"
 
 _NEARLY_ALL = 0.9  # Where this many cells are of one kind, the others are mistakes.
 _REGISTRY, _STRAY = 1000, 0.002  # In so many rows, that share of impossible values is no fault of the table.
@@ -28,11 +26,11 @@ _DOTTED_DATE = r"[0-9]+\.[0-9]{1,2}\.[0-9]"
 class Impossible(BadCells):
     """Numbers that their finding cannot have."""
 
-    def __init__(self, wrong: "pd.Series[bool]", written: Floats, concept: Concept) -> None:
+    def __init__(self, column: Series, wrong: Flags, written: Floats, concept: Concept) -> None:
         self.written, self.limits = written, f"{concept.least:g} to {concept.most:g} {concept.unit_symbol}".strip()
         self.range = f"{concept.label['en']} runs from {self.limits}"
         remedy = "correct it or empty the cell" + ", or end the column's name with its unit" * (len(concept.scales) > 1)
-        super().__init__(wrong, wrong.name, f"the value cannot be right, as {self.range}: {remedy}")
+        super().__init__(column, wrong, f"the value cannot be right, as {self.range}: {remedy}")
 
     @property
     def stray(self) -> bool:
@@ -43,16 +41,8 @@ class Impossible(BadCells):
 class Read:
     column: Column
     values: Floats
-    faults: list[InputError] = field(default_factory=list)
+    faults: Sequence[InputError] = ()
     remark: str | None = None  # What the user should know of the reading.
-
-
-def words(cells: Cells) -> Cells:
-    """One spelling for each cell, and NaN where it is missing."""
-    codes, distinct = pd.factorize(cells.astype("str").fillna(""))
-    text = pd.Series(distinct, dtype="str").str.normalize("NFKC").str.strip().str.lower()
-    text = text.str.replace(r"^(-?[0-9]+)[.,]00?$", r"\1", regex=True).mask(is_missing(text))
-    return pd.Series(text.to_numpy()[codes], cells.index, dtype="str", name=cells.name)
 
 
 def accepted(columns: list[Read]) -> list[str]:
@@ -70,7 +60,7 @@ def accepted(columns: list[Read]) -> list[str]:
     return remarks
 
 
-def read_column(cells: Cells, headers: Headers, categorical: bool = False) -> Read:
+def read_column(cells: Series, headers: Headers, categorical: bool = False) -> Read:
     """As the finding that its name stands for, if its cells agree; else by the look of its cells."""
     name = str(cells.name)
     meanings = [] if categorical else headers.meanings(name)
@@ -84,7 +74,7 @@ def read_column(cells: Cells, headers: Headers, categorical: bool = False) -> Re
     if meanings and headers.alias(name):
         return read_finding(cells, meanings[0], headers)
     remark = f"{shown(name)} is not coded as {meanings[0].concept.key} is, so no note can fill it" if meanings else None
-    if not categorical and text.map(vocabulary().truth).count() == text.count():
+    if not categorical and text.map(ANSWERS).count() == text.count():
         column = Column(name=name, kind="flag")
     elif not categorical and _is_numeric(text):
         column = Column(name=name, kind="number")
@@ -95,22 +85,16 @@ def read_column(cells: Cells, headers: Headers, categorical: bool = False) -> Re
     return replace(read_as(cells, column), remark=remark)
 
 
-def read_as(cells: Cells, column: Column) -> Read:
+def read_as(cells: Series, column: Column) -> Read:
     """By its kind alone."""
-    if column.kind == "number":
-        values, faults = numbers_and_faults(cells)
-        bad = [one for fault, wrong in faults.items() for one in _bad(cells, wrong, f"the cell {fault}")]
-        return Read(column, np.asarray(values, dtype=float), bad)
-    text = words(cells)
     if column.kind == "category":
-        return Read(column, _codes(text, column))
-    flags = text.map(vocabulary().truth)
-    bad = _bad(cells, text.notna() & flags.isna(), "the cell is neither yes (1) nor no (0)")
-    return Read(column, np.asarray(flags.map({"yes": 1, "no": 0}), dtype=float), bad)
+        return Read(column, _codes(words(cells), column))
+    values, faults = (numbers_and_faults if column.kind == "number" else flags_and_faults)(cells)
+    return Read(column, np.asarray(values, dtype=float), faults)
 
 
 def read_finding(
-    cells: Cells, meaning: Meaning, headers: Headers, trained: Input | None = None, each_row: bool = False
+    cells: Series, meaning: Meaning, headers: Headers, trained: Input | None = None, each_row: bool = False
 ) -> Read:
     """`trained` is the model's input that the column is read for. With `each_row`, no cell bears on another."""
     concept, name = meaning.concept, str(cells.name)
@@ -123,45 +107,42 @@ def read_finding(
     allowed = ", ".join(headers.graph.concepts[option].value for option in concept.options)
     levels = trained.levels if trained else tuple(sorted(chosen.dropna().unique()))
     column = Column(name=name, kind="category", finding=concept.key, levels=levels)
-    bad = _bad(cells, text.notna() & chosen.isna(), f"the cell is none of: {allowed}")
+    bad = bad_cells(cells, text.notna() & chosen.isna(), f"the cell is none of: {allowed}")
     return Read(column, _codes(chosen, column), bad)
 
 
-def _quantity(cells: Cells, meaning: Meaning, trained: Input | None, each_row: bool) -> Read:
+def _quantity(cells: Series, meaning: Meaning, trained: Input | None, each_row: bool) -> Read:
     concept, name = meaning.concept, str(cells.name)
     read = read_as(cells, Column(name=name, kind="number", finding=concept.recorded_as, measured_as=concept.key))
-    faults, remark = read.faults, None
+    faults, remark = [*read.faults], None
     try:
         scale = meaning.scale or units.unnamed(name, read.values, concept, trained, each_row)
     except InputError as fault:
         return replace(read, faults=[*faults, fault])
     if scale is None:
+        remedy = units.remedy(name, concept)
         values, doubtful = units.cell_by_cell(read.values, concept, trained)
-        faults += _bad(cells, doubtful, f"the value could be in either of two units: {units.remedy(name, concept)}")
+        faults += bad_cells(cells, doubtful, f"the value could be in either of two units: {remedy}")
     else:
         values = units.converted(read.values, scale)
         if meaning.scale is None and scale.factor != 1 and not (trained and trained.unit == scale.unit):
             remark = f"{shown(name)} names no unit, and its values show it to be {scale.unit}"
     if (wrong := (values < concept.least) | (values > concept.most)).any():
-        faults.append(Impossible(pd.Series(wrong, cells.index, name=name), read.values, concept))
+        faults.append(Impossible(cells, wrong, read.values, concept))
     return Read(units.with_unit(read.column, concept, scale), np.where(wrong, np.nan, values), faults, remark)
 
 
-def _bad(cells: Cells, wrong: Any, fault: str) -> list[InputError]:
-    return [BadCells(pd.Series(np.asarray(wrong), cells.index), cells.name, fault)] if wrong.any() else []
-
-
-def _is_coded_as(text: Cells, concept: Concept, headers: Headers) -> bool:
+def _is_coded_as(text: Series, concept: Concept, headers: Headers) -> bool:
     if concept.kind == "Quantity":
-        return _share(text.map(vocabulary().truth), text) < 1 or _is_numeric(text)
+        return _share(text.map(ANSWERS), text) < 1 or _is_numeric(text)
     one_or_two = set(text.dropna()) == {"1", "2"}  # Either may be "yes".
     return not one_or_two and _share(_levels(text, concept, headers), text) >= _NEARLY_ALL
 
 
-def _levels(text: Cells, concept: Concept, headers: Headers) -> Cells:
+def _levels(text: Series, concept: Concept, headers: Headers) -> Series:
     """The graph's value for each cell, and NaN where it has none."""
     if concept.kind == "Flag":
-        return text.map(vocabulary().truth)
+        return text.map(ANSWERS)
     options = [headers.graph.concepts[option] for option in concept.options]
     values = {
         squashed(name): option.value
@@ -176,15 +157,15 @@ def _levels(text: Cells, concept: Concept, headers: Headers) -> Cells:
     return text.map({cell: level(cell) for cell in text.dropna().unique()})
 
 
-def _codes(text: Cells, column: Column) -> Floats:
+def _codes(text: Series, column: Column) -> Floats:
     return np.where(text.isna(), np.nan, pd.Index(column.levels, dtype="str").get_indexer(pd.Index(text, dtype="str")))
 
 
-def _share(understood: Cells, text: Cells) -> float:
+def _share(understood: Series, text: Series) -> float:
     return understood.count() / text.count() if text.count() else 1
 
 
-def _is_numeric(text: Cells) -> bool:
+def _is_numeric(text: Series) -> bool:
     """A few codes such as "1/2", "3", "4" and "5/6" are a category."""
     numeric = text.where(text.str.fullmatch(_FIGURE) & ~text.str.match(_DOTTED_DATE))
     return _share(numeric, text) >= (0.5 if numeric.nunique() > 10 else _NEARLY_ALL)

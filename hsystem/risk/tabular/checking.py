@@ -9,10 +9,10 @@ from pydantic import BaseModel
 
 from hsystem.core.errors import InputError
 from hsystem.core.tables import shown
+from hsystem.core.tables.frames import BadCells, missing
 from hsystem.kg.graph import KnowledgeGraph
-from hsystem.risk.columns import BadCells
 from hsystem.risk.model.card import Kind
-from hsystem.risk.tabular.cells import Impossible, Read, words
+from hsystem.risk.tabular.cells import Impossible, Read
 from hsystem.risk.tabular.cohort import LEAK, Roles, candidates
 from hsystem.risk.tabular.folds import quietly
 from hsystem.risk.tabular.headers import Headers
@@ -94,11 +94,11 @@ def check(
         known = np.zeros(len(frame), bool) if events is None else events
         left_out |= _screened(Sample(tuple(one.column for one in rest), values, known, patients), method, roles, frame)
     by_name, fates = {one.column.name: one for one in read}, left_out | decided
-    missing = {name: int(words(table[name]).isna().sum()) for name in table.columns}
+    empty = {name: int(missing(table[name]).sum()) for name in table.columns}
     return Check(
         rows=len(table),
         events=None if events is None else int(events.sum()),
-        columns=[_column(name, fates.get(name, PREDICTOR), by_name.get(name), missing[name]) for name in table.columns],
+        columns=[_column(name, fates.get(name, PREDICTOR), by_name.get(name), empty[name]) for name in table.columns],
         faults=[_fault(error) for error in (*errors, *(fault for one in read for fault in one.faults))],
         notes=notes + [f"{one.remark}." for one in read if one.remark],
     )
@@ -123,9 +123,9 @@ def _noting(errors: list[InputError]) -> Iterator[None]:
         errors.append(error)
 
 
-def _column(name: str, role: str, read: Read | None, missing: int) -> CheckedColumn:
+def _column(name: str, role: str, read: Read | None, empty: int) -> CheckedColumn:
     kind, finding, unit = (read.column.kind, read.column.finding, read.column.unit_symbol) if read else (None,) * 3
-    return CheckedColumn(name=shown(name), role=role, kind=kind, finding=finding, unit=unit or None, missing=missing)
+    return CheckedColumn(name=shown(name), role=role, kind=kind, finding=finding, unit=unit or None, missing=empty)
 
 
 def _fault(error: InputError) -> Fault:

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables import column_key, shown
-from hsystem.core.tables.frames import find_column
+from hsystem.core.tables import column_key, find_column, shown
 from hsystem.risk.evaluation.estimates import Floats
 from hsystem.risk.tabular.bootstrap import usual_rounds
 from hsystem.risk.tabular.cells import Read, accepted, read_column
@@ -19,7 +18,7 @@ from hsystem.risk.tabular.recipes import Recipe
 from hsystem.risk.tabular.sample import Sample, Split
 from hsystem.risk.tabular.scopes import scope_warnings, shared_scope
 from hsystem.risk.tabular.source import columns_named, is_simulated, patient_column, read_patients, with_findings
-from hsystem.risk.tabular.vocabulary import SIMULATED, Study, named_like, vocabulary
+from hsystem.risk.tabular.vocabulary import ROLES, SIMULATED, Study, named_like, vocabulary
 
 MOST_PREDICTORS, MOST_LEVELS = 2000, 50
 
@@ -155,7 +154,7 @@ def _barred(name: str, study: Study, headers: Headers, asked_for: bool) -> str |
         return None
     if headers.meanings(name):
         return None
-    if named_like(name, words.identifier + words.serial) or column_key(name) in words.patient:
+    if named_like(name, words.identifier + words.serial) or ROLES.find("patient", [name]):
         return "an identifier"
     if named_like(name, words.date):
         return "a date"

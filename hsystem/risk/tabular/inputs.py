@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables import column_key, shown
-from hsystem.core.tables.frames import find_column
+from hsystem.core.tables import column_key, find_column, shown
 from hsystem.risk.model.card import Input
 from hsystem.risk.tabular.cells import Read, read_as, read_finding
 from hsystem.risk.tabular.headers import Headers, Meaning

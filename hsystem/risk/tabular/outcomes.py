@@ -10,12 +10,11 @@ import pandas as pd
 
 from hsystem.core.errors import InputError
 from hsystem.core.tables import shown
-from hsystem.core.tables.frames import numbers
-from hsystem.risk.columns import refuse_rows
+from hsystem.core.tables.cells import ANSWERS
+from hsystem.core.tables.frames import Series, numbers, refuse, words
 from hsystem.risk.evaluation.estimates import Flags, Floats
 from hsystem.risk.model.card import Outcome
 from hsystem.risk.model.encoding import Places
-from hsystem.risk.tabular.cells import Cells, words
 from hsystem.risk.tabular.source import column_named
 from hsystem.risk.tabular.vocabulary import named_like, vocabulary
 
@@ -65,13 +64,13 @@ def check_events(events: Flags, patients: Places, outcome: str, least: int = LEA
         )
 
 
-def _graded(cells: Cells, sign: str, cut: str) -> tuple[Outcome, Floats, list[str]]:
+def _graded(cells: Series, sign: str, cut: str) -> tuple[Outcome, Floats, list[str]]:
     """The grades on each side are told, since a registry's 9 or 99 may mean unknown."""
     grades, (compare, opposite) = numbers(cells), _COMPARISONS[sign]
     for pattern, (least, most) in vocabulary().grades.items():
         if named_like(str(cells.name), [pattern]):
             fault = f"the grade is not from {least} to {most}: empty the cell if it is unknown"
-            refuse_rows((grades < least) | (grades > most), cells.name, fault)
+            refuse(cells, (grades < least) | (grades > most), fault)
     events, rule = compare(grades, float(cut)), f"{sign} {cut}"
     sides = [np.unique(grades[side & grades.notna()]) for side in (events, ~events)]
     if not all(map(len, sides)):
@@ -85,12 +84,12 @@ def _graded(cells: Cells, sign: str, cut: str) -> tuple[Outcome, Floats, list[st
     )
 
 
-def _binary(cells: Cells, event: str | None, trained: Outcome | None) -> tuple[Outcome, Floats]:
+def _binary(cells: Series, event: str | None, trained: Outcome | None) -> tuple[Outcome, Floats]:
     """1 for the event, 0 for the other value, NaN where missing. The event never depends on the order of the labels."""
     name, text = shown(cells.name), _yes_or_no(cells)
     counts = text.value_counts()
     remedy = '; for a grade, give its cut, as --event ">=4" or "=2"' * bool(words(cells).dropna().str.isdigit().all())
-    refuse_rows(text.isin(counts.index[2:]), cells.name, f"an outcome has two values, and this is a third{remedy}")
+    refuse(cells, text.isin(counts.index[2:]), f"an outcome has two values, and this is a third{remedy}")
     if len(counts) < 2:
         raise InputError(f"column {name} has {'one outcome in every row' if len(counts) else 'no outcome in any row'}")
     if event is not None:
@@ -106,8 +105,8 @@ def _binary(cells: Cells, event: str | None, trained: Outcome | None) -> tuple[O
     )
 
 
-def _yes_or_no(cells: Cells) -> Cells:
+def _yes_or_no(cells: Series) -> Series:
     """In a column of 1 and 2, 1 is as likely to be "no"."""
     text = words(cells)
-    flags = text.map(vocabulary().truth)
-    return flags.fillna(text) if flags.nunique() == 2 or flags.count() == text.count() else text
+    answers = text.map(ANSWERS).map({True: "yes", False: "no"})
+    return answers.fillna(text) if answers.nunique() == 2 or answers.count() == text.count() else text

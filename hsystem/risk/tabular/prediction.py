@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hsystem.core.tables.frames import BadCells
 from hsystem.kg.graph import KnowledgeGraph
-from hsystem.risk.columns import BadCells
 from hsystem.risk.model.risk_model import RiskModel
 from hsystem.risk.tabular.cells import Impossible, Read
 from hsystem.risk.tabular.headers import Headers

@@ -6,8 +6,8 @@ from typing import get_args
 import pandas as pd
 
 from hsystem.core.results import Scope
-from hsystem.core.tables.frames import find_column
-from hsystem.risk.tabular.cells import Cells, words
+from hsystem.core.tables.frames import Series, words
+from hsystem.risk.tabular.vocabulary import ROLES
 
 ICH: Scope = "ich"
 
@@ -17,7 +17,7 @@ def shared_scope(frame: pd.DataFrame) -> tuple[str, ...]:
     return (ICH,) if (scopes := _scopes(frame)) is not None and 2 * (scopes == ICH).sum() > scopes.count() else ()
 
 
-def other_patients(frame: pd.DataFrame, applies_to: Sequence[str]) -> "pd.Series[bool]":
+def other_patients(frame: pd.DataFrame, applies_to: Sequence[str]) -> Series:
     """The rows whose notes a plan would decline for their scope."""
     if (scopes := _scopes(frame)) is None or tuple(applies_to) != (ICH,):
         return pd.Series(False, frame.index)
@@ -36,8 +36,8 @@ def scope_warnings(frame: pd.DataFrame, applies_to: Sequence[str], name: str) ->
     ]
 
 
-def _scopes(frame: pd.DataFrame) -> "Cells | None":
-    if (column := find_column(frame, "hsystem.scope", "scope")) is None:
+def _scopes(frame: pd.DataFrame) -> "Series | None":
+    if (column := ROLES.find("scope", frame)) is None:
         return None
     scopes = words(frame[column])
     return scopes if scopes.count() and scopes.dropna().isin(get_args(Scope)).all() else None

@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables import column_key, shown
-from hsystem.core.tables.frames import find_column, read_frame
-from hsystem.risk.columns import is_sum, refuse_rows
+from hsystem.core.tables import column_key, find_column, shown
+from hsystem.core.tables.frames import flags_and_faults, is_total, read_frame, refuse, words
 from hsystem.risk.model.card import Column
 from hsystem.risk.model.encoding import Places
-from hsystem.risk.tabular.cells import words
 from hsystem.risk.tabular.headers import PRESSURES, Headers
-from hsystem.risk.tabular.vocabulary import SIMULATED, named_like, vocabulary
+from hsystem.risk.tabular.vocabulary import ROLES, SIMULATED, named_like, vocabulary
 
 Source = str | Path | pd.DataFrame
 
@@ -24,8 +22,8 @@ _PRESSURE = r"^([0-9.]+) *[/\\] *([0-9.]+) *(?:mm ?hg)?$"
 def open_table(source: Source, wanted: Sequence[str], encoding: str | None) -> pd.DataFrame:
     """Messages name a row by the frame's index. A file's last row may be its totals, which are no patient."""
     if not isinstance(source, pd.DataFrame):
-        frame = read_frame(Path(source), wanted, encoding)
-        return frame[:-1] if len(frame) > 1 and is_sum(frame.iloc[-1, 0]) else frame
+        frame = read_frame(source, wanted, encoding)
+        return frame[:-1] if len(frame) > 1 and is_total(frame.iloc[-1, 0]) else frame
     frame = source.rename(columns=str)
     if frame.empty or len(set(map(column_key, frame.columns))) < len(frame.columns):
         raise InputError("the table needs rows, and a different name for each column")
@@ -71,7 +69,7 @@ def patient_column(frame: pd.DataFrame, given: str | None) -> str | None:
     """The column given; else one with a usual name; else, if that never repeats, any identifier that sometimes does."""
     if given:
         return column_named(frame, given)
-    usual = find_column(frame.dropna(axis=1, how="all"), *vocabulary().patient)
+    usual = ROLES.find("patient", frame.dropna(axis=1, how="all"))
     if usual and frame[usual].dropna().duplicated().any():
         return usual
     others = [name for name in frame.columns if named_like(name, vocabulary().identifier) and frame[name].notna().all()]
@@ -84,10 +82,10 @@ def read_patients(frame: pd.DataFrame, column: str | None) -> Places:
     if column is None:
         return np.arange(len(frame))
     names = words(frame[column])
-    refuse_rows(names.isna(), column, "the patient is not named, so their rows cannot be kept together: fill it in")
+    refuse(names, names.isna(), "the patient is not named, so their rows cannot be kept together: fill it in")
     return pd.factorize(names)[0]
 
 
 def is_simulated(frame: pd.DataFrame) -> bool:
     column = find_column(frame, SIMULATED)
-    return column is not None and bool(words(frame[column]).isin(vocabulary().yes).any())
+    return column is not None and bool(flags_and_faults(frame[column])[0].any())

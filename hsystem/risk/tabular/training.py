@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables import shown
-from hsystem.core.tables.frames import find_column
+from hsystem.core.tables import find_column, shown
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.risk.evaluation.decisions import youden
 from hsystem.risk.evaluation.performance import REPORT, write_results

@@ -9,10 +9,10 @@ from pydantic import BaseModel
 
 from hsystem.core.folding import fold
 from hsystem.core.resources import ONTOLOGY
-from hsystem.core.tables import column_key
-from hsystem.risk.columns import bare
+from hsystem.core.tables import ColumnRoles, bare, column_key
 
 SIMULATED = "simulated"  # The column that marks a simulated cohort.
+ROLES = ColumnRoles("cohort")
 _COLUMNS = ONTOLOGY / "cohorts/columns.toml"
 
 
@@ -20,14 +20,11 @@ class Vocabulary(BaseModel, frozen=True):
     later: list[str]
     endoscopic: list[str]
     earlier: list[str]
-    patient: list[str]
     identifier: list[str]
     serial: list[str]
     date: list[str]
     output: list[str]
     undecided: list[str]
-    yes: list[str]
-    no: list[str]
     event: list[str]
     grades: dict[str, tuple[int, int]]
     plain_prefixes: list[str]
@@ -36,10 +33,6 @@ class Vocabulary(BaseModel, frozen=True):
     names: dict[str, list[str]]
     options: dict[str, list[str]]
     scores: dict[str, list[str]]
-
-    @property
-    def truth(self) -> dict[str, str]:
-        return dict.fromkeys(self.yes, "yes") | dict.fromkeys(self.no, "no")
 
 
 class Distribution(BaseModel, frozen=True):
