@@ -136,6 +136,7 @@ class Tagger(WindowTagger):
                 super().__init__(card, Tokenizer.from_file(str(folder / TOKENIZER)), weights.get_tensor(TRANSITIONS))
         except Exception as error:  # These libraries raise nothing narrower.
             raise ModelError(f"{folder} holds a damaged model file") from error
+        self._input_type = np.float16 if "float16" in self._network.get_inputs()[0].type else np.float32
         self._threads: dict[int, ThreadPoolExecutor] = {}
 
     def _each(self, read: Callable[[Window], Scores], parts: list[Window]) -> Iterable[Scores]:
@@ -160,7 +161,7 @@ class Tagger(WindowTagger):
 
     def _run(self, pieces: list[int], word_starts: list[int]) -> Scores:
         inputs = {
-            "embeddings": self._embeddings[None, pieces].astype(np.float32),
+            "embeddings": self._embeddings.take([pieces], axis=0).astype(self._input_type, copy=False),
             "word_starts": np.array([word_starts], dtype=np.int64),
         }
         return [output[0] for output in self._network.run(None, inputs)]

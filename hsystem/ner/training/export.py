@@ -2,7 +2,6 @@
 
 import logging
 import warnings
-from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,17 +13,9 @@ from safetensors.torch import save
 from hsystem.ner.card import NETWORK, TOKENIZER, WEIGHTS
 from hsystem.ner.training.model import Model
 from hsystem.ner.training.network import Network
+from hsystem.ner.training.traceable import PENDING_DOMAIN, Traceable
 
-
-class _Exported(torch.nn.Module):
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.network = deepcopy(network).cpu()
-        self.network.bert.set_attn_implementation("eager")
-
-    def forward(self, embeddings: torch.Tensor, word_starts: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        outputs = self.network(embeddings, word_starts)
-        return outputs.tags, outputs.beliefs, outputs.links
+_ATTENTION_OPSET = 23
 
 
 def write_model(folder: Path, model: Model) -> None:
@@ -37,24 +28,24 @@ def write_model(folder: Path, model: Model) -> None:
 
 
 def _write_int8(network: Network, path: Path) -> None:
-    sample = (torch.zeros(1, 8, network.bert.config.hidden_size), torch.tensor([[1, 2, 4]]))
+    sample = (torch.zeros(1, 8, network.bert.config.hidden_size).half(), torch.tensor([[1, 2, 4]]))
     with TemporaryDirectory() as scratch, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The tracing exporter is deprecated, but the new one unrolls the LSTM.
         traced = Path(scratch, NETWORK)
         torch.onnx.export(
-            _Exported(network).eval(),
+            Traceable(network).eval(),
             sample,
             traced,
             input_names=["embeddings", "word_starts"],
             output_names=["emissions", "attributes", "links"],
             dynamic_axes={"embeddings": {1: "pieces"}, "word_starts": {1: "words"}},
-            opset_version=17,
+            opset_version=20,
             dynamo=False,
         )
         logging.disable(logging.WARNING)  # The quantiser advises a step that this network does not need.
         # Seven-bit weights cannot overflow on processors without VNNI, so all processors agree.
         quantize_dynamic(
-            onnx.load(traced),
+            _with_attention(_without_aliases(onnx.load(traced))),
             path,
             op_types_to_quantize=["MatMul", "LSTM"],
             weight_type=QuantType.QInt8,
@@ -62,3 +53,20 @@ def _write_int8(network: Network, path: Path) -> None:
             reduce_range=True,
         )
         logging.disable(logging.NOTSET)
+
+
+def _with_attention(traced: onnx.ModelProto) -> onnx.ModelProto:
+    """No other operator of this network changed between the traced opset and the first that has Attention."""
+    for node in traced.graph.node:
+        node.domain = node.domain.removeprefix(PENDING_DOMAIN)
+    del traced.opset_import[:]
+    traced.opset_import.add(domain="", version=_ATTENTION_OPSET)
+    return traced
+
+
+def _without_aliases(traced: onnx.ModelProto) -> onnx.ModelProto:
+    """The tracer puts an Identity before weights that are used again, and the quantiser passes over those."""
+    aliases = {node.output[0]: node.input[0] for node in traced.graph.node if node.op_type == "Identity"}
+    for node in traced.graph.node:
+        node.input[:] = [aliases.get(name, name) for name in node.input]
+    return traced

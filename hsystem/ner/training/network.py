@@ -12,7 +12,7 @@ from hsystem.core.spans import ATTRIBUTE_OF, ATTRIBUTES, LINKS
 from hsystem.ner.card import FULL_HEAD, VALUES, Stage
 from hsystem.ner.decoding import OUTSIDE, legal_transitions
 
-_FILTERS, _LSTM_UNITS, _DILATIONS, _ITERATIONS = 128, 96, (1, 1, 2), 2
+_FILTERS, _LSTM_UNITS, _ITERATIONS = 128, 96, 2
 _LINK_WIDTH, _FARTHEST, _GATES = 16, 48, ("ih", "hh")
 _FORBIDDEN = -1e4
 _UNLIKELY = -6.0  # An attribute that is never taught keeps its default.
@@ -32,19 +32,24 @@ class Dropout(nn.Dropout):
 class IDCNN(nn.Module):
     """One block of dilated convolutions, applied repeatedly with the same weights."""
 
+    DILATIONS = (1, 1, 2)
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.width = width
-        self.block = nn.ModuleList(nn.Conv1d(width, width, 3, padding=d, dilation=d) for d in _DILATIONS)
+        self.block = nn.ModuleList(nn.Conv1d(width, width, 3, padding=d, dilation=d) for d in self.DILATIONS)
         self.norm = nn.LayerNorm(width)
 
     def forward(self, words: Tensor, mask: Tensor | None) -> Tensor:
         for _ in range(_ITERATIONS):
-            hidden = words.transpose(1, 2)
-            for convolution in self.block:
-                hidden = convolution(hidden if mask is None else hidden * mask[:, None]).relu()
-            words = self.norm(words + hidden.transpose(1, 2))
+            words = self.norm(words + self.convolve(words, mask))
         return words
+
+    def convolve(self, words: Tensor, mask: Tensor | None) -> Tensor:
+        hidden = words.transpose(1, 2)
+        for convolution in self.block:
+            hidden = convolution(hidden if mask is None else hidden * mask[:, None]).relu()
+        return hidden.transpose(1, 2)
 
 
 class BiLSTM(nn.Module):
@@ -81,10 +86,12 @@ class Pointer(nn.Module):
 
     def forward(self, words: Tensor) -> Tensor:
         sources, targets = self.ends(words).unflatten(-1, (2, len(LINKS), _LINK_WIDTH)).permute(2, 0, 3, 1, 4)
-        places = torch.arange(words.shape[1], device=words.device)
-        distances = (places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
-        scores: Tensor = sources @ targets.transpose(-1, -2) / _LINK_WIDTH**0.5 + self.nearness[:, distances]
+        scores: Tensor = sources @ targets.transpose(-1, -2) / _LINK_WIDTH**0.5 + self.by_distance(words.shape[1])
         return scores.transpose(1, 2)
+
+    def by_distance(self, count: int) -> Tensor:
+        places = torch.arange(count, device=self.nearness.device)
+        return self.nearness[:, (places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST]
 
 
 class Outputs(NamedTuple):
