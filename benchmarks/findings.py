@@ -38,7 +38,7 @@ def main() -> None:
     else:
         cases = [(Note(note.text), note.findings) for note in annotated if is_held_out(note) and note.findings]
     core_keys = {key for note in annotated for key in note.findings}
-    concepts = advisor.graph.concepts.values()
+    concepts = advisor.graph.terminology.concepts.values()
     labels = Lexicon((name, min(c.mentioned_as)) for c in concepts if c.mentioned_as for name in c.names)
 
     tagged = [advisor.tag(note) for note, _ in cases]

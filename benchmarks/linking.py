@@ -33,10 +33,12 @@ def listed(name: str) -> list[Mention]:
 def misspellings(advisor: Advisor) -> Iterator[Mention]:
     """Simulated: one letter of a label is dropped, doubled, changed, or swapped with the next."""
     random = Random(0)
-    for concept in advisor.graph.concepts.values():
+    for concept in advisor.graph.terminology.concepts.values():
         for label in sorted(concept.mentioned_as & LINKED_LABELS)[:1]:
             for name in (name.lower() for name in concept.names if name.isascii() and len(name) > 6):
-                if len(advisor.graph.linker.link(label, name)) > 1:  # A tablet of two drugs has no one right link.
+                if (
+                    len(advisor.graph.language.linker.link(label, name)) > 1
+                ):  # A tablet of two drugs has no one right link.
                     continue
                 at = random.randrange(1, len(name) - 2)
                 a, b = name[at : at + 2]
@@ -53,10 +55,10 @@ def main() -> None:
         "held-out mentions": held_out_mentions(),
         "simulated misspellings": misspellings(advisor),
     }.items():
-        unmatched = [mention for mention in mentions if not advisor.graph.linker.link(*mention[:2])]
+        unmatched = [mention for mention in mentions if not advisor.graph.language.linker.link(*mention[:2])]
         links = [(advisor.extractor.similarity.link(label, words), meant) for label, words, meant in unmatched]
         made = [
-            bool(meant and (link.is_a(meant) or advisor.graph.concepts[meant].is_a(link.key)))
+            bool(meant and (link.is_a(meant) or advisor.graph.terminology.concepts[meant].is_a(link.key)))
             for link, meant in links
             if link
         ]

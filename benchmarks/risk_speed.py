@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import hsystem
+from hsystem.kg.traits import Trait
 from hsystem.risk import tabular
 from hsystem.risk.tabular.recipes import PAPERS
 
@@ -39,7 +40,7 @@ def added(folder: Path, plain: hsystem.Advisor) -> None:
     for one in inputs[: 1 + 3 * len(inputs) // 4]:
         if one.finding and not one.undecided:
             middle = one.low + (one.high - one.low) * random.uniform(0.3, 0.7)
-            whole = "whole" in advisor.graph.concepts[one.finding].traits or one.kind == "flag"
+            whole = Trait.WHOLE in advisor.graph.terminology.concepts[one.finding].traits or one.kind == "flag"
             given[one.finding] = one.levels[0] if one.levels else round(middle) if whole else middle
     note, gaps = "Man of 60. CT: left basal ganglia haemorrhage.", []
     risks = advisor.plan(note, findings=given).risks

@@ -73,7 +73,7 @@ def beside_bert_base(text: str) -> None:
 
 
 def beside_medspacy(python: str, english: list[str], note: Path) -> None:
-    names = [name for names in advisor.graph.names_by_label().values() for name in names if name.isascii()]
+    names = [name for names in advisor.graph.terminology.names_by_label().values() for name in names if name.isascii()]
     terms = json.dumps(Random(0).sample(sorted(set(names)), TERMS))
     with subprocess.Popen([python, PEER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
         print(terms, file=peer.stdin)

@@ -61,9 +61,11 @@ class Advisor:
         # A model that was taught no links, as none of format version 1 was, borrows the shipped model's.
         self._shipped = None if self.tagger.card.links else Tagger(MODEL, threads)
         self._base = Tagger(folder / BASE, threads) if self.tagger.card.taught else None
-        self._labels_read = {label for concept in self.graph.concepts.values() for label in concept.mentioned_as}
+        self._labels_read = {
+            label for concept in self.graph.terminology.concepts.values() for label in concept.mentioned_as
+        }
         self.vectors = Vectors.read(folder / VECTORS)
-        self.extractor = Extractor(self.graph, Similarity(self.graph.concepts.values(), self.vectors))
+        self.extractor = Extractor(self.graph, Similarity(self.graph.terminology.concepts.values(), self.vectors))
         self._reader = RecordReader(self.extractor, self._stages)
         folders = [risk_models] if isinstance(risk_models, str | Path) else risk_models
         self.risk_models = load_models(folders, self.graph)

@@ -39,7 +39,9 @@ class TreatedCase:
 def read_cases(path: str | Path, graph: KnowledgeGraph | None = None, encoding: str | None = None) -> list[TreatedCase]:
     """Measures and findings are checked against `graph`, by default the shipped one."""
     path, graph = Path(path), graph or KnowledgeGraph()
-    measures = {column_key(name): each.key for each in graph.measures for name in (*each.label.values(), each.key)}
+    measures = {
+        column_key(name): each.key for each in graph.rules.measures for name in (*each.label.values(), each.key)
+    }
     cases: dict[str, TreatedCase] = {}
     for number, fields in _json_rows(path, encoding) if _is_json(path) else _table_rows(path, measures, encoding):
         with _at(f"{path}, row {number}"):

@@ -119,7 +119,11 @@ class Run:
             scopes=scopes,
             missing=missing(tally, finding_keys(graph)),
             uncertain=counts(tally, "uncertain"),
-            asked=[key for key in finding_keys(graph) if key in graph.asked and graph.asked[key].asked_as == key],
+            asked=[
+                key
+                for key in finding_keys(graph)
+                if key in graph.rules.unknowns.asked and graph.rules.unknowns.asked[key].asked_as == key
+            ],
             text_columns=self._read_from,
             time_columns=self._times,
             left_out=self.left_out,

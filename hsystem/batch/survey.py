@@ -149,7 +149,7 @@ def note_text(row: Given, columns: Sequence[str]) -> object:
 
 def _is_heading(name: str, graph: KnowledgeGraph) -> bool:
     words = fold(column_key(name).replace("_", " "))
-    named = any(match.end - match.start == len(words) for match in graph.headings.find(tokenise(words)))
+    named = any(match.end - match.start == len(words) for match in graph.language.cues.headings.find(tokenise(words)))
     return named or words.endswith(("史", " history"))
 
 

@@ -157,7 +157,7 @@ def vectors(
     texts = [note.text for note in project_annotations() if not is_held_out(note)]
     for path in notes or ():
         texts += note_texts(path) if path.suffix.lower() == ".jsonl" else [note_file(path).text]
-    trained = train_vectors(texts, KnowledgeGraph().concepts.values(), seed)
+    trained = train_vectors(texts, KnowledgeGraph().terminology.concepts.values(), seed)
     if not output.exists():
         shutil.copytree(MODEL, output, copy_function=shutil.copyfile)
     trained.write(output / VECTORS)
@@ -211,4 +211,4 @@ def _lessons(data: list[Path], dev: Path | None, skip_bad: bool, renames: list[s
     from hsystem.ner.training.lessons import Lessons
 
     notes, check = _read([data, [dev] if dev else []], skip_bad, renames)
-    return Lessons.split(notes, check, KnowledgeGraph().names_by_label())
+    return Lessons.split(notes, check, KnowledgeGraph().terminology.names_by_label())

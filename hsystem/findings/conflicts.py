@@ -11,7 +11,7 @@ from hsystem.kg.graph import KnowledgeGraph
 def conflicts(present: Mapping[str, Observation], graph: KnowledgeGraph) -> Iterator[tuple[str, list[str]]]:
     """Each finding that is in doubt, with those that speak against it. One that came after them stands."""
     known = Knowledge({key: one.value for key, one in present.items() if not one.doubt and not one.impossible}, (), {})
-    for conflict in graph.conflicts:
+    for conflict in graph.rules.unknowns.conflicts:
         doubted = present.get(conflict.doubts)
         if doubted and doubted.source != "user" and conflict.when.reduce(known) is True:
             keys = {atom.key: None for atom in atoms(conflict.when) if atom.reduce(known) is True}

@@ -10,6 +10,7 @@ from hsystem.findings.observations import Observation
 from hsystem.findings.timeline import Timeline
 from hsystem.kg.concepts import NONE, Concept
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 TRUTH = dict.fromkeys(("true", "yes", "y", "1", "是", "有"), True) | dict.fromkeys(
     ("false", "no", "n", "0", "否", "无"), False
@@ -21,22 +22,22 @@ _UNKNOWN_WORDS, _EMPTY_WORDS = (UNKNOWN, "不详", "未知"), (NONE, "无")
 def settable(graph: KnowledgeGraph) -> dict[str, Concept]:
     return {
         key: concept
-        for key, concept in graph.concepts.items()
+        for key, concept in graph.terminology.concepts.items()
         if concept.kind in ("Quantity", "Flag", "Choice")
         and key == concept.recorded_as
-        and "derived" not in concept.traits
+        and Trait.DERIVED not in concept.traits
     }
 
 
 def allowed_values(choice: Concept, graph: KnowledgeGraph) -> list[str]:
     """Its options, or else the drugs and procedures."""
-    terms = [key for key, term in graph.concepts.items() if term.mentioned_as & {"DRUG", "PROCEDURE"}]
-    return [graph.concepts[option].value for option in choice.options] or terms
+    terms = [key for key, term in graph.terminology.concepts.items() if term.mentioned_as & {"DRUG", "PROCEDURE"}]
+    return [graph.terminology.concepts[option].value for option in choice.options] or terms
 
 
 def may_be_empty(concept: Concept) -> bool:
     """A patient may have no allergy, but every bleed has a site."""
-    return "many" in concept.traits and not concept.options
+    return Trait.MANY in concept.traits and not concept.options
 
 
 def parse_corrections(given: Mapping[str, object], graph: KnowledgeGraph) -> dict[str, Value]:
@@ -70,15 +71,15 @@ def _parse(concept: Concept, value: object, graph: KnowledgeGraph) -> Value:
             return []
         allowed = allowed_values(concept, graph)
         chosen = sorted({part.strip() for part in text.split(",")})
-        if not set(chosen) <= set(allowed) or (len(chosen) > 1 and "many" not in concept.traits):
+        if not set(chosen) <= set(allowed) or (len(chosen) > 1 and Trait.MANY not in concept.traits):
             listed = ", ".join(allowed) if concept.options else "the graph's drugs and procedures"
             raise InputError(f"{concept.key} must be one of: {listed}")
-        return chosen if "many" in concept.traits else chosen[0]
+        return chosen if Trait.MANY in concept.traits else chosen[0]
     try:
         number = float(text)
     except ValueError:
         raise InputError(f"{concept.key} must be a number, with no unit") from None
-    whole = "whole" in concept.traits
+    whole = Trait.WHOLE in concept.traits
     if not (isfinite(number) and concept.allows(number)) or (whole and not number.is_integer()):
         kind = "a whole number " if whole else ""
         raise InputError(
@@ -104,14 +105,14 @@ def corrected(
         for key, said in timeline.items()
         if key not in given and (left := [one for one in said if not _is_void(one, withdrawn, given, graph)])
     }
-    broader = {other for key in withdrawn for other in graph.concepts[key].ancestors if other in timeline}
+    broader = {other for key in withdrawn for other in graph.terminology.concepts[key].ancestors if other in timeline}
     set_by_user = {key: [Observation(key, value, source="user")] for key, value in given.items()}
     return {**kept, **set_by_user}, unknown, {*unknown, *broader}
 
 
 def _is_void(one: Observation, withdrawn: set[str], given: Mapping[str, Value], graph: KnowledgeGraph) -> bool:
-    concept = graph.concepts[one.key]
-    rests_on = {key for basis in one.basis for key in graph.concepts[basis].lineage}
+    concept = graph.terminology.concepts[one.key]
+    rests_on = {key for basis in one.basis for key in graph.terminology.concepts[basis].lineage}
     narrower = one.value is not False and not withdrawn.isdisjoint(concept.ancestors)
     graded = any(flag in withdrawn or (flag in given and one.value in (0, NONE)) for flag in concept.grade_of)
     stale = any(key in withdrawn or key in given for key in concept.follows)
@@ -125,7 +126,7 @@ def _misfits(one: Observation, given: Mapping[str, Value], graph: KnowledgeGraph
     if one.number is None:
         return False
     numbers = {key: value for key, value in given.items() if isinstance(value, int | float)}
-    parts = [graph.concepts[key] for key in graph.concepts[one.key].parts]
+    parts = [graph.terminology.concepts[key] for key in graph.terminology.concepts[one.key].parts]
     if any(part.key in numbers for part in parts):
         low, high = (sum(numbers.get(part.key, getattr(part, end)) for part in parts) for end in ("least", "most"))
         return not low <= one.number <= high
@@ -141,10 +142,10 @@ def _with_implied(values: Mapping[str, Value], graph: KnowledgeGraph) -> dict[st
     """Warfarin is an anticoagulant. No ascites is grade 0, and any other grade is ascites."""
     implied: dict[str, Value] = {}
     for key, value in values.items():
-        if value is False and (grade := graph.grade_of.get(key)):
+        if value is False and (grade := graph.terminology.grade_of.get(key)):
             implied[grade.key] = NONE if grade.options else 0
-        implied |= dict.fromkeys(graph.concepts[key].grade_of[:1], value not in (0, NONE))
+        implied |= dict.fromkeys(graph.terminology.concepts[key].grade_of[:1], value not in (0, NONE))
     for key, value in (implied | dict(values)).items():
-        broader = graph.concepts[key].ancestors if value is True else ()
-        implied |= {other: True for other in broader if graph.concepts[other].kind == "Flag"}
+        broader = graph.terminology.concepts[key].ancestors if value is True else ()
+        implied |= {other: True for other in broader if graph.terminology.concepts[other].kind == "Flag"}
     return implied | dict(values)

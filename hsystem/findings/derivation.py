@@ -42,7 +42,7 @@ def _together(observations: Sequence[Observation], key: str, value: Value) -> Ob
 
 
 def _gcs_from_parts(timeline: Timeline, graph: KnowledgeGraph) -> Iterator[Observation]:
-    parts = _newest(timeline, graph.concepts["gcs"].parts)
+    parts = _newest(timeline, graph.terminology.concepts["gcs"].parts)
     is_newest = all(one.is_earlier for one in timeline.get("gcs", ())) and not any(one.is_earlier for one in parts)
     if parts and (is_newest or _is_corrected(parts) or _is_coded(parts)):
         yield _together(parts, "gcs", tidy(sum(part.number or 0 for part in parts)))

@@ -33,6 +33,7 @@ from hsystem.findings.values.treatments import read_complete_list, read_last_dos
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import Token, tokenise
 from hsystem.kg.similarity import Similarity
+from hsystem.kg.traits import Trait
 from hsystem.notes.note import Note
 
 Qualify = Callable[[Sequence[Span]], Sequence[Span]]  # Gives spans the tagger's attributes and links.
@@ -92,7 +93,7 @@ class Extractor:
 
     def _alarms(self, stages: Stages) -> set[str]:
         found = self._state(stages).found
-        alarming = (concept.key for concept in self.graph.having("alarming") if concept.key in found)
+        alarming = (concept.key for concept in self.graph.terminology.having(Trait.ALARMING) if concept.key in found)
         return {key for key in alarming if found[key].certain and found[key].value}
 
     @cached_property

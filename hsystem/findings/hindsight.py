@@ -11,6 +11,7 @@ from hsystem.findings.language import DOCUMENTS
 from hsystem.findings.mentions.mention import Mention
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import Lexicon, Token
+from hsystem.kg.traits import Trait
 from hsystem.notes.note import Note
 
 _WORK_UP = {"BP", "PULSE", "TEMP", "GCS", "NIHSS", "RESULT", "SCAN", "BLEED"}
@@ -27,7 +28,9 @@ class Admission(NamedTuple):
 
 class Hindsight:
     def __init__(self, graph: KnowledgeGraph) -> None:
-        self._landmarks = Lexicon((words, one.key) for one in graph.having("landmark") for words in one.stems)
+        self._landmarks = Lexicon(
+            (words, one.key) for one in graph.terminology.having(Trait.LANDMARK) for words in one.stems
+        )
 
     def admission(self, note: Note, tokens: Sequence[Token], mentions: Sequence[Mention]) -> Admission | None:
         """None unless the note is written in hindsight."""

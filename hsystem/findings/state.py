@@ -13,6 +13,7 @@ from hsystem.findings.observations import Observation
 from hsystem.findings.timeline import Timeline, earliest, latest
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 Quote = Callable[[int, int], Evidence]
 _MOST_QUOTES = 8
@@ -49,15 +50,15 @@ def present_state(
     operated, sedated = _was_operated_on(timeline, graph), _sedation(timeline)
     present, changed_at = {}, _last_change(timeline, graph)
     for key, said in timeline.items():
-        concept = graph.concepts[key]
-        if sedated and "maskedBySedation" in concept.traits and (awake := _before_sedation(said, sedated)):
+        concept = graph.terminology.concepts[key]
+        if sedated and Trait.MASKED_BY_SEDATION in concept.traits and (awake := _before_sedation(said, sedated)):
             present[key] = awake
         else:
             present[key] = _unless_outdated(_choose(said, concept, in_hindsight), concept, operated, changed_at)
     against = dict(conflicts(present, graph)) | _listed_and_denied(present, timeline, graph)
     return Findings(
         {
-            key: _finding(one, timeline[key], against.get(key), graph.concepts[key], quote)
+            key: _finding(one, timeline[key], against.get(key), graph.terminology.concepts[key], quote)
             for key, one in present.items()
             if not one.impossible
         },
@@ -74,16 +75,16 @@ def _is_set(said: Sequence[Observation]) -> bool:
 def _choose(said: Sequence[Observation], concept: Concept, in_hindsight: bool) -> Observation:
     if _is_set(said) or len(said) == 1:
         return said[-1]
-    if "many" in concept.traits:
+    if Trait.MANY in concept.traits:
         sure = [one for one in said if not one.doubt] or said
         values = sorted({value for one in sure if isinstance(one.value, list) for value in one.value})
         return sure[0]._replace(value=values, places=tuple(place for one in sure for place in one.places))
-    if "constant" in concept.traits:
+    if Trait.CONSTANT in concept.traits:
         return next((one for one in said if not one.doubt), said[0])
-    if concept.kind == "Flag" and "fleeting" not in concept.traits:
-        if "canResolve" in concept.traits:
+    if concept.kind == "Flag" and Trait.FLEETING not in concept.traits:
+        if Trait.CAN_RESOLVE in concept.traits:
             said = [one for one in said if not one.is_earlier] or said
-        if "denialOutweighsDescription" in concept.traits and any(one.value is False for one in said[-1:]):
+        if Trait.DENIAL_OUTWEIGHS_DESCRIPTION in concept.traits and any(one.value is False for one in said[-1:]):
             said = [one for one in said if one.value is False or _is_by_name(one, concept)]
         # Denied at first and present later, or present and "no further": what was ever affirmed counts.
         return max(reversed(said), key=lambda one: (one.value is True and not one.doubt, one.value is True))
@@ -91,7 +92,7 @@ def _choose(said: Sequence[Observation], concept: Concept, in_hindsight: bool) -
     said = [one for one in said if not (one.impossible and one.mention and one.places == (one.mention.place,))] or said
     if concept.parts:  # "ICH score 1 (age 1, GCS 0)" gives its points.
         said = [one for one in said if not (one.impossible and (one.number or 0) < concept.least)] or said
-    if "needsNameOrUnit" in concept.traits:
+    if Trait.NEEDS_NAME_OR_UNIT in concept.traits:
         said = [one for one in said if not one.is_bare] or said
     return earliest(said) if in_hindsight and "TEST" in concept.mentioned_as else latest(said)
 
@@ -109,15 +110,15 @@ def _unless_outdated(chosen: Observation, concept: Concept, operated: bool, chan
         return chosen
     borne_out = chosen.end < changed_at or not chosen.mention.cue_names.isdisjoint(("elsewhere", "elsewhere_after"))
     has_ended = concept.kind == "Flag" and chosen.value is True and chosen.earlier > _SURELY_EARLIER
-    passed = "fleeting" in concept.traits and (has_ended or (borne_out and chosen.is_earlier))
-    passed |= "revocable" in concept.traits and chosen.value is True and chosen.is_earlier
-    relieved = operated and "canResolve" in concept.traits and chosen.earlier > _PERHAPS_EARLIER
+    passed = Trait.FLEETING in concept.traits and (has_ended or (borne_out and chosen.is_earlier))
+    passed |= Trait.REVOCABLE in concept.traits and chosen.value is True and chosen.is_earlier
+    relieved = operated and Trait.CAN_RESOLVE in concept.traits and chosen.earlier > _PERHAPS_EARLIER
     return chosen.doubted("outdated" if passed or relieved else None)
 
 
 def _last_change(timeline: Timeline, graph: KnowledgeGraph) -> int:
     """Where the note last tells of something after which a bedside value must be taken again."""
-    told = (one for concept in graph.having("outdates") for one in timeline.get(concept.key, ()))
+    told = (one for concept in graph.terminology.having(Trait.OUTDATES) for one in timeline.get(concept.key, ()))
     changes = [one.end for one in told if one.value not in (False, "alert") and not one.is_earlier]
     changes += (one.end for said in timeline.values() for one in said if one.recency is Recency.NOW)
     return max(changes, default=0)
@@ -125,7 +126,7 @@ def _last_change(timeline: Timeline, graph: KnowledgeGraph) -> int:
 
 def _was_operated_on(timeline: Timeline, graph: KnowledgeGraph) -> bool:
     done = (key for one in timeline.get("given", ()) if isinstance(one.value, list) for key in one.value)
-    return any("relievesPressure" in graph.concepts[key].traits for key in done)
+    return any(Trait.RELIEVES_PRESSURE in graph.terminology.concepts[key].traits for key in done)
 
 
 def _sedation(timeline: Timeline) -> Observation | None:
@@ -145,7 +146,7 @@ def _listed_and_denied(
     """A drug that is listed while its class is denied, or a wish that is both stated and revoked."""
     denied = [
         concept.key
-        for concept in graph.having("doubtedIfDenied")
+        for concept in graph.terminology.having(Trait.DOUBTED_IF_DENIED)
         if concept.key in present
         and present[concept.key].value is True
         and present[concept.key].source != "user"
@@ -157,7 +158,7 @@ def _listed_and_denied(
         key: []
         for broader in denied
         for key, one in present.items()
-        if one.value is True and graph.concepts[key].is_a(broader)
+        if one.value is True and graph.terminology.concepts[key].is_a(broader)
     }
 
 
@@ -167,8 +168,8 @@ def _finding(
     if chosen.source == "user":
         return Finding(value=chosen.value, certain=not chosen.doubt, doubt=chosen.doubt, origin="user")
     agreeing = [one for one in said if one.value == chosen.value and (chosen.doubt or not one.doubt)] or [chosen]
-    others = [one for one in said if one.value != chosen.value and "many" not in concept.traits]
-    contradicted = "cannotChange" in concept.traits and any(not (one.doubt or one.is_earlier) for one in others)
+    others = [one for one in said if one.value != chosen.value and Trait.MANY not in concept.traits]
+    contradicted = Trait.CANNOT_CHANGE in concept.traits and any(not (one.doubt or one.is_earlier) for one in others)
     doubt = "conflict" if against is not None or (contradicted and concept.kind == "Choice") else chosen.doubt
     return Finding(
         value=chosen.value,

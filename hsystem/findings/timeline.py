@@ -150,7 +150,7 @@ def earliest(said: Sequence[Observation]) -> Observation:
 
 def _with_differences_applied(said: Sequence[Observation], graph: KnowledgeGraph) -> Iterator[Observation]:
     """ "Grown by 20 mL" adds to the value before it, unless the new value is given too."""
-    concept, values = graph.concepts[said[0].key], [one for one in said if not one.is_difference]
+    concept, values = graph.terminology.concepts[said[0].key], [one for one in said if not one.is_difference]
     present = {(one.entry, one.mention.sentence) for one in values if one.mention and not one.is_earlier}
     baseline: Observation | None = None
     for one in said:

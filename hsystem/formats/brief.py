@@ -12,7 +12,7 @@ from hsystem.formats.patient import Patient
 from hsystem.formats.prescribing import Prescription
 from hsystem.formats.sentences import Saying, Sentence, capitalised, joined, lowered
 from hsystem.kg.conditions import atoms
-from hsystem.kg.decisions import Topic
+from hsystem.kg.phrases import Topic
 from hsystem.reasoning.wording import Wording, span
 
 DOSING_FINDINGS = ("weight_kg", "inr", "allergies", "given")
@@ -46,7 +46,7 @@ class Brief:
         self.outline, self.patient = Outline(result, words), Patient(result, words)
         self._result, self._words = result, words
         self.sentences = {item.measure: Sentence(item, self.patient) for item in result.plan}
-        topics = words.graph.phrasing.topics
+        topics = words.graph.phrases.topics
         self._topic_of = {item.measure: _topic(item, topics) for item in result.plan}
         self._lent = [lent for sentence in self.sentences.values() for lent in sentence.lent()]
         self.decisions = list(self._quoting(filter(None, map(self._decide, topics))))
@@ -105,7 +105,7 @@ class Brief:
 
     def risk_factors(self, study: Study) -> Saying:
         """Those of a study's predictors that this patient has."""
-        words, factors = self._words, self._words.graph.phrasing.risk_factors.get(study.study, ())
+        words, factors = self._words, self._words.graph.phrases.risk_factors.get(study.study, ())
         keys = [atom.key for factor in factors if self.patient.holds(factor) for atom in atoms(factor)]
         had = words.listed(list(map(self.outline.finding, keys))) or words.phrase("none_recorded")
         text = words.phrase("risk_factors", outcome=study.label, what=had)
@@ -156,7 +156,7 @@ class Brief:
         if not saying.text:
             return None
         text = saying.text
-        if not words.graph.ordering.hospital.neurosurgery and any(_is_operation(item) for item in decided):
+        if not words.graph.rules.ordering.hospital.neurosurgery and any(_is_operation(item) for item in decided):
             text = words.phrase("after_transfer", what=text)
         statuses = {item.status for item in [*decided, *([lead] if lead else waiting)]}
         status: Status = next((one for one in _FIRMEST_FIRST if one in statuses), "recommended")
@@ -172,7 +172,7 @@ class Brief:
         rates = [(f"{span(round(one.low), round(one.high))}%", words.source(one.source)) for one in outcomes]
         listed = words.listed([words.phrase("in_brackets", what=rate, aside=source) for rate, source in rates])
         name = f"chances_{item.measure}"
-        text = words.phrase(name if name in words.graph.phrases else "chances", what=listed)
+        text = words.phrase(name if name in words.graph.phrases.texts else "chances", what=listed)
         return Saying(text, (), tuple(Citation(one.source, convention=True) for one in outcomes))
 
     def _is_asked(self, item: PlanItem) -> bool:

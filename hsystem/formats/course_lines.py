@@ -43,7 +43,7 @@ def course_lines(result: Result, words: BriefWording, details: bool) -> Iterator
     leading = result.changes if details else result.changes[:_LEADING_CHANGES]
     yield from (Line(("Δ ", "cyan"), change.text) for change in leading)
     if rest := result.changes[len(leading) :]:
-        labels = {measure.key: measure.label[result.language] for measure in words.graph.measures}
+        labels = {measure.key: measure.label[result.language] for measure in words.graph.rules.measures}
         yield Line((words.phrase("changes_more", what=words.listed([labels[one.measure] for one in rest])), "dim"))
     settled: dict[str, list[str]] = {}
     for clock in sorted(result.clocks, key=_urgency):

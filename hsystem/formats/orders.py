@@ -30,7 +30,7 @@ class OrderSheet:
     def __init__(self, result: Result, graph: KnowledgeGraph) -> None:
         self.words = BriefWording(graph, result.language)
         self._result, self._brief = result, Brief(result, self.words)
-        self._patient, self._ordering = self._brief.patient, graph.ordering
+        self._patient, self._ordering = self._brief.patient, graph.rules.ordering
         # Two operations share one preparation.
         orders = {
             (one.list, one.text): one for item in reversed(result.plan) for one in reversed([*self._orders(item)])

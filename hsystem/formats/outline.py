@@ -36,7 +36,7 @@ class Outline:
 
     def beside(self, measure: str) -> list[Score]:
         """The scores that are said with a measure. With no volume, a risk of growth could be nearly anything."""
-        cards, scores = self.words.graph.scores, self.result.scores
+        cards, scores = self.words.graph.rules.scores, self.result.scores
         own = (score for key, score in scores.items() if key in cards and cards[key].beside == measure)
         return [score for score in own if score.shown and "volume_ml" not in score.missing]
 
@@ -48,7 +48,7 @@ class Outline:
         return alone, [item.label for item in settled if item not in alone]
 
     def offers(self, item: PlanItem) -> list[Offer]:
-        words, together = self.words, self.words.graph.needs_every_agent(item.measure)
+        words, together = self.words, self.words.graph.rules.needs_every_agent(item.measure)
         offers = []
         for place, agent in enumerate(agent for agent in item.agents if agent.status != "avoid"):
             notes = [one.text for one in agent.reasons if not one.weight and one.text not in (agent.dose or "")]
@@ -89,7 +89,7 @@ class Outline:
             return f"{label} {words.phrase('unknown')} ({words.phrase('set_by_user')})"
         finding = self.result.findings[key]
         if isinstance(finding.value, bool):
-            denial = f"no_{key}" if f"no_{key}" in words.graph.phrases else "none_of"
+            denial = f"no_{key}" if f"no_{key}" in words.graph.phrases.texts else "none_of"
             text = label if finding.value else words.phrase(denial, what=label)
         else:
             text = f"{label} {words.value(key, finding.value)}"
@@ -118,7 +118,10 @@ class Outline:
                 shown.append(self.finding(key))
             else:
                 said = quote(finding.evidence)
-                is_length = self.words.graph.concepts[key].unit_symbol in ("mm", "cm")  # Of the shift, or a pupil?
+                is_length = self.words.graph.terminology.concepts[key].unit_symbol in (
+                    "mm",
+                    "cm",
+                )  # Of the shift, or a pupil?
                 is_bare = not any(map(str.isalpha, said)) or (is_length and not _WORD.search(said))
                 said = self.quote(finding.evidence)
                 shown.append(f"{self.words.label(key)} {said}" if is_bare else said)

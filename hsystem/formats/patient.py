@@ -15,14 +15,14 @@ class Patient:
         self.values: dict[str, Value] = {key: one.value for key, one in result.findings.items() if one.certain}
         doubted = (result.findings.keys() - self.values.keys()) | set(result.unknown)
         self._known = Knowledge(self.values | {"scope": result.scope}, doubted)
-        self._measures = {measure.key: measure for measure in self.graph.measures}
+        self._measures = {measure.key: measure for measure in self.graph.rules.measures}
 
     def holds(self, condition: Condition) -> bool:
         return condition.reduce(self._known) is True
 
     @cached_property
     def may_be_a_child(self) -> bool:
-        scopes = self.graph.scopes
+        scopes = self.graph.rules.scopes
         return any(scope.withholds_doses and scope.when.reduce(self._known) is not False for scope in scopes)
 
     @property
@@ -30,18 +30,20 @@ class Patient:
         """The weight to dose by. None is ever assumed."""
         weight = self.values.get("weight_kg")
         return (
-            weight if isinstance(weight, int | float) and weight >= self.graph.ordering.hospital.lightest_kg else None
+            weight
+            if isinstance(weight, int | float) and weight >= self.graph.rules.ordering.hospital.lightest_kg
+            else None
         )
 
     def is_allergic(self, drug: str) -> bool:
         """Also if the allergy is in doubt."""
-        found, concepts = self.result.findings.get("allergies"), self.graph.concepts
+        found, concepts = self.result.findings.get("allergies"), self.graph.terminology.concepts
         named = found.value if found and isinstance(found.value, list) else []
         return any(concepts[name].is_a(drug) or concepts[drug].is_a(name) for name in named)
 
     def in_use(self, kind: str) -> list[str]:
         """The drugs of a class that the patient takes, each by its narrowest name."""
-        concepts = self.graph.concepts
+        concepts = self.graph.terminology.concepts
         return self._narrowest(
             [key for key, value in self.values.items() if value is True and concepts[key].is_a(kind)]
         )
@@ -57,13 +59,13 @@ class Patient:
         named = words.listed(
             [name_site(site, self.result.findings["site"], words, True) for site in sites], "site_joint"
         )
-        regions = {self.graph.concepts[site].icd10 for site in sites}
+        regions = {self.graph.terminology.concepts[site].icd10 for site in sites}
         side = [words.value("side", self.values["side"])] if "side" in self.values and len(regions) == 1 else []
         return words.listed([*side, named], "space")
 
     def deciding(self, item: PlanItem, reason: Reason) -> list[str]:
         """The findings that made a rule hold: not those that merely failed to stop it, nor its background."""
-        rule, phrasing = self.rule(item, reason), self.graph.phrasing
+        rule, phrasing = self.rule(item, reason), self.graph.phrases
         against = _unwanted(rule, phrasing.background_conditions) if rule else frozenset()
         keys = [key for key in reason.findings if key not in against]
         telling = [key for key in keys if key not in phrasing.background]
@@ -73,7 +75,7 @@ class Patient:
         return item.measure in self._measures and self._measures[item.measure].major
 
     def _narrowest(self, keys: list[str]) -> list[str]:
-        broader = {ancestor for key in keys for ancestor in self.graph.concepts[key].ancestors}
+        broader = {ancestor for key in keys for ancestor in self.graph.terminology.concepts[key].ancestors}
         return [key for key in keys if key not in broader]
 
     def rule(self, item: PlanItem, reason: Reason, agent: str | None = None) -> Rule | None:

@@ -45,10 +45,10 @@ class Choice:
 def choose(item: PlanItem, patient: Patient) -> Choice:
     if item.status not in ADVISED or not item.agents:
         return Choice()
-    hospital = patient.graph.ordering.hospital
+    hospital = patient.graph.rules.ordering.hospital
     allowed = [a for a in item.agents if a.status in ADVISED and not patient.is_allergic(a.agent)]
     stocked = [agent for agent in allowed if is_stocked(agent.agent, patient)]
-    if patient.graph.needs_every_agent(item.measure):
+    if patient.graph.rules.needs_every_agent(item.measure):
         wanted = [agent for agent in _first_choices(allowed, patient) if not agent.done]
         chosen = [agent for agent in _first_choices(stocked, patient) if not agent.done]
     elif item.done and not any(agent.done and agent.status == "avoid" for agent in item.agents):
@@ -56,7 +56,7 @@ def choose(item: PlanItem, patient: Patient) -> Choice:
         return Choice(tuple(_prescribe(item, agent, patient, started=True) for agent in allowed if agent.done)[:1])
     else:
         wanted = allowed[:1]
-        in_steps = item.measure in patient.graph.ordering.in_steps
+        in_steps = item.measure in patient.graph.rules.ordering.in_steps
         preferred = [agent for agent in stocked if agent.agent in hospital.prefers and not in_steps]
         chosen = (preferred or stocked)[:1]
     lacking = tuple(agent for agent in wanted if agent not in stocked)
@@ -73,11 +73,11 @@ def choose(item: PlanItem, patient: Patient) -> Choice:
 
 
 def is_stocked(drug: str, patient: Patient) -> bool:
-    return not any(map(patient.graph.concepts[drug].is_a, patient.graph.ordering.hospital.lacks))
+    return not any(map(patient.graph.terminology.concepts[drug].is_a, patient.graph.rules.ordering.hospital.lacks))
 
 
 def _first_choices(agents: Sequence[Agent], patient: Patient) -> list[Agent]:
-    keys, second_to = {agent.agent for agent in agents}, patient.graph.ordering.second_to
+    keys, second_to = {agent.agent for agent in agents}, patient.graph.rules.ordering.second_to
     return [agent for agent in agents if keys.isdisjoint(second_to.get(agent.agent, ()))]
 
 
@@ -88,7 +88,7 @@ def fitting(item: PlanItem, reasons: Sequence[Reason], patient: Patient) -> Iter
     """
     holding = {reason.rule: reason for reason in reasons if reason.condition is None}
     beside = {reason.rule for reason in item.reasons if reason.condition is None}
-    for form in patient.graph.ordering.forms:
+    for form in patient.graph.rules.ordering.forms:
         if form.rules.isdisjoint(holding) and item.measure not in form.measures:
             continue
         own = [holding[rule] for rule in holding if rule in form.rules and (form.local or not holding[rule].local)]
@@ -112,14 +112,14 @@ def _prescribe(item: PlanItem, agent: Agent, patient: Patient, started: bool = F
         directions = agent.dose or words.listed(
             [*dict.fromkeys(one.text for one in firm if one not in remarks)], "semicolon"
         )
-        listed = patient.graph.ordering.lists.get(item.measure, "once")
+        listed = patient.graph.rules.ordering.lists.get(item.measure, "once")
         dosings[listed] = Dosing(listed, agent.label, "", "", directions, tuple(map(Citation.of, firm)))
     ordered = tuple(dosings[name] for name in sorted(dosings))
     return Prescription(agent.agent, ordered, started, tuple(dict.fromkeys(notes)), tuple(agent.checks))
 
 
 def _note(reason: Reason, patient: Patient) -> str:
-    clauses = [one for one in patient.graph.phrasing.of_rule.get(reason.rule, ()) if one.local or not reason.local]
+    clauses = [one for one in patient.graph.phrases.of_rule.get(reason.rule, ()) if one.local or not reason.local]
     return clauses[0].text.get(patient.words.language, "") if clauses else reason.text
 
 

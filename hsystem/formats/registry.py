@@ -10,6 +10,7 @@ from hsystem.core.resources import ONTOLOGY
 from hsystem.core.results import ClockStatus, Language, Result, Scope, Status, Value
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 _TYPES = {str: "text", float: "number", int: "number", bool: "true or false", date: "date", datetime: "date"}
 _VALUES = {
@@ -52,16 +53,18 @@ def define(graph: KnowledgeGraph, name: str, cell: str | None, kind: Any) -> Def
         if cell == pattern or (star and cell.startswith(family) and cell.endswith(suffix)):
             key = cell.removeprefix(family).removesuffix(suffix)
             parts: dict[str, Any] = {
-                "score.": graph.scores.values(),
-                "criterion.": graph.criteria,
-                "clock.": graph.clocks,
+                "score.": graph.rules.scores.values(),
+                "criterion.": graph.rules.criteria,
+                "clock.": graph.rules.clocks,
             }
-            part = next((one for one in (parts | {"plan.": graph.measures}).get(family, ()) if one.key == key), None)
+            part = next(
+                (one for one in (parts | {"plan.": graph.rules.measures}).get(family, ()) if one.key == key), None
+            )
             agents = list(part.agents) if part and meaning.get("values") == "agents" else []
             values = ", ".join(_VALUES.get(meaning.get("values"), agents)) or None
             label = part.label if part else {"en": key, "zh": key}
             return _definition(name, meaning, kind, label)._replace(values=values)
-    if concept := graph.concepts.get(cell):
+    if concept := graph.terminology.concepts.get(cell):
         codes = {"LOINC": concept.loinc, "ICD-10": concept.icd10, "ATC": concept.atc}
         return _definition(name, meanings["finding"], kind, concept.label)._replace(
             unit=concept.unit_symbol.strip() or None,
@@ -102,5 +105,5 @@ def _definition(name: str, meaning: dict[str, str], kind: Any, label: Any = None
 def _values(concept: Concept, graph: KnowledgeGraph) -> str | None:
     if concept.kind == "Quantity":
         return f"{concept.least:g} to {concept.most:g}"
-    options = ", ".join(graph.concepts[key].value for key in concept.options)
-    return f"{options or 'keys'}; several are joined with ;" if "many" in concept.traits else options or None
+    options = ", ".join(graph.terminology.concepts[key].value for key in concept.options)
+    return f"{options or 'keys'}; several are joined with ;" if Trait.MANY in concept.traits else options or None

@@ -105,7 +105,7 @@ class Report:
             yield Line((self._words.phrase("decides", what=self._words.listed(named)), "dim"))
 
     def _similar_cases(self) -> Iterator[Line]:
-        labels = {measure.key: measure.label[self._result.language] for measure in self._words.graph.measures}
+        labels = {measure.key: measure.label[self._result.language] for measure in self._words.graph.rules.measures}
         for case in self._result.similar_cases:
             done = [
                 labels[key] if given else self._words.phrase("none_of", what=labels[key])
@@ -115,7 +115,7 @@ class Report:
 
     def _findings(self) -> Iterator[Line]:
         """In short, what is in doubt or was corrected, and what the plan rests on that the headline does not say."""
-        findings, concepts = self._result.findings, self._words.graph.concepts
+        findings, concepts = self._result.findings, self._words.graph.terminology.concepts
         broader = {key for named, found in findings.items() if found.value is True for key in concepts[named].ancestors}
         used = {key for key in self._brief.findings() if key not in broader} - {*VITALS, "site", "volume_ml"}
         marked = {key for key, one in findings.items() if not one.certain or one.by_similarity}

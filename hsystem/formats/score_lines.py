@@ -25,7 +25,7 @@ class ScoreLines:
 
     def lines(self) -> Iterator[RenderableType]:
         words, colon = self.words, self.words.phrase("colon")
-        elsewhere = set() if self.details else {key for key, card in words.graph.scores.items() if card.beside}
+        elsewhere = set() if self.details else {key for key, card in words.graph.rules.scores.items() if card.beside}
         shown = [score for key, score in self.result.scores.items() if score.shown and key not in elsewhere]
         blank = [] if self.details else [score.label for score in shown if not is_begun(score)]
         if any(score.outcome and score.label not in blank for score in shown):
@@ -55,7 +55,7 @@ class ScoreLines:
 
     def _working(self, score: Score) -> Iterator[str]:
         yield " · ".join(filter(None, [*map(self._item, score.items), needs(score, self.words, details=True)]))
-        concepts, label = self.words.graph.concepts, self.words.label
+        concepts, label = self.words.graph.terminology.concepts, self.words.label
         yield _NAME.sub(lambda name: f"[{label(name[0])}]" if name[0] in concepts else name[0], score.formula or "")
         yield from (f"† {convention}" for convention in score.conventions)
 

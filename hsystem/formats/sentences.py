@@ -8,7 +8,7 @@ from hsystem.core.results import ADVISED, PlanItem, Reason
 from hsystem.formats.citing import Citation
 from hsystem.formats.patient import Patient
 from hsystem.formats.prescribing import Choice, choose
-from hsystem.kg.decisions import Clause, Role
+from hsystem.kg.phrases import Clause, Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +110,7 @@ class Sentence:
 
     def _parts_of(self, reason: Reason) -> list[_Part]:
         """A rule that a hospital has changed is said in its own words, unless the clause is the hospital's too."""
-        clauses = self._patient.graph.phrasing.of_rule.get(reason.rule, ())
+        clauses = self._patient.graph.phrases.of_rule.get(reason.rule, ())
         usable = [c for c in clauses if (c.local or not reason.local) and self._patient.holds(c.when)]
         if usable:
             return [_Part(clause.role, reason, clause) for clause in usable]
@@ -142,7 +142,7 @@ class Sentence:
             is_local = part.reason is not None and part.reason.local
             if alone and (part.clause or is_local or not self._is_worded()):
                 return part
-        own = self._patient.graph.phrasing.of_measure.get(self.item.measure, ()) if self.item.status in ADVISED else ()
+        own = self._patient.graph.phrases.of_measure.get(self.item.measure, ()) if self.item.status in ADVISED else ()
         fallback = [_Part("action", None, clause) for clause in own]
         return next(iter([*fallback, *self._having("action"), *self._having("note")]), None)
 
@@ -187,7 +187,7 @@ class Sentence:
                 else text
             )
         texts = (considered and hedged and clause.if_considered) or clause.text
-        if clause.if_no_neurosurgery and not patient.graph.ordering.hospital.neurosurgery:
+        if clause.if_no_neurosurgery and not patient.graph.rules.ordering.hospital.neurosurgery:
             texts = clause.if_no_neurosurgery
         text = texts.get(words.language, "").format(
             drugs=self._drugs(),
@@ -213,7 +213,9 @@ class Sentence:
     def _phrase(self, kind: str, general: str) -> str:
         """The measure's own phrase of this kind, if it has one."""
         own = f"{kind}_{self.item.measure}"
-        return self._words.phrase(own if own in self._words.graph.phrases else general, what=lowered(self.item.label))
+        return self._words.phrase(
+            own if own in self._words.graph.phrases.texts else general, what=lowered(self.item.label)
+        )
 
 
 def lowered(text: str) -> str:

@@ -12,23 +12,26 @@ _ABOUT = ("similar_cases", "language", "guideline", "version", "model", "graph")
 
 def finding_keys(graph: KnowledgeGraph) -> list[str]:
     """First those that a plan asks for."""
-    concepts = (graph.concepts[key] for key in dict.fromkeys([*graph.asked, *sorted(graph.concepts)]))
+    concepts = (
+        graph.terminology.concepts[key]
+        for key in dict.fromkeys([*graph.rules.unknowns.asked, *sorted(graph.terminology.concepts)])
+    )
     return [each.key for each in concepts if each.kind in _FINDINGS and each.key == each.recorded_as]
 
 
 def table_columns(graph: KnowledgeGraph, risk_models: Iterable[str] = ()) -> dict[str, type]:
     """Every column that a row can have, with its type, so that the tables of one graph line up."""
     columns: dict[str, type] = dict.fromkeys(("scope", "diagnosis", "icd10", "likely_cause", "alerts"), str)
-    columns |= {key: _FINDINGS[graph.concepts[key].kind] for key in finding_keys(graph)}
+    columns |= {key: _FINDINGS[graph.terminology.concepts[key].kind] for key in finding_keys(graph)}
     columns |= {"uncertain": str, "contradicted": str, "unread": str}
-    columns |= {f"score.{key}{end}": float for key in graph.scores for end in ("", ".low", ".high")}
-    columns |= {f"criterion.{criterion.key}": bool for criterion in graph.criteria}
+    columns |= {f"score.{key}{end}": float for key in graph.rules.scores for end in ("", ".low", ".high")}
+    columns |= {f"criterion.{criterion.key}": bool for criterion in graph.rules.criteria}
     columns |= {f"risk.{model}{end}": kind for model in risk_models for end, kind in _RISK.items()}
-    for measure in graph.measures:
+    for measure in graph.rules.measures:
         columns[f"plan.{measure.key}"] = str
         if measure.agents:
             columns[f"plan.{measure.key}.agents"] = str
-    columns |= {f"clock.{target.key}{end}": str for target in graph.clocks for end in ("", ".due", ".done")}
+    columns |= {f"clock.{target.key}{end}": str for target in graph.rules.clocks for end in ("", ".due", ".done")}
     return columns | {f"hsystem.{name}": str for name in _ABOUT} | {"hsystem.schema_version": int}
 
 

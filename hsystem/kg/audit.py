@@ -20,7 +20,7 @@ def audit(source: GraphSource) -> list[str]:
         graph = KnowledgeGraph(source=source)
     except GraphError as error:
         return [*problems, str(error)]
-    for measures in graph.measures_by_profile.values():
+    for measures in graph.rules.measures_by_profile.values():
         for measure in measures:
             for rules in (measure.rules, *measure.agents.values()):
                 problems += _logic_problems(rules)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from hsystem.core.results import Source
 from hsystem.kg.condition_compiler import ConditionCompiler
 from hsystem.kg.conditions import Between, Condition
-from hsystem.kg.decisions import is_for, names
+from hsystem.kg.phrases import is_for, names
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 from hsystem.kg.weights import cite
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from math import inf
 
+from hsystem.kg.traits import INHERITED, Trait
 from hsystem.kg.triples import Node, Texts, Triples
 
 KINDS = ("Quantity", "Flag", "Choice", "Option", "Time", "Term", "Score")
-_INHERITED = ("backUp", "neurological", "otherBleed", "hasOwnSite", "relievesPressure")
+_TRAITS = {trait.value: trait for trait in Trait}
 NONE = "none"  # The lowest option of a choice that grades a flag.
 
 
@@ -33,7 +34,7 @@ class Concept:
     lineage: frozenset[str]  # Its key and theirs.
     mentioned_as: frozenset[str]
     default_for: frozenset[str]
-    traits: frozenset[str]
+    traits: frozenset[Trait]
     value: str
     options: tuple[str, ...]
     icd10: str
@@ -58,7 +59,7 @@ class Concept:
     @property
     def is_lasting(self) -> bool:
         """It still holds if it is in the past history."""
-        return "lasting" in self.traits or ("CONDITION" in self.mentioned_as and "episodic" not in self.traits)
+        return Trait.LASTING in self.traits or ("CONDITION" in self.mentioned_as and Trait.EPISODIC not in self.traits)
 
     def allows(self, number: float) -> bool:
         return self.least <= number <= self.most
@@ -74,8 +75,8 @@ def compile_concepts(triples: Triples) -> dict[str, Concept]:
 
 def _concept(node: Node, kind: str) -> Concept:
     lineage = _lineage(node)
-    traits = {name for name, values in node.properties.items() if getattr(values[0], "value", "") == "true"}
-    traits |= {trait for ancestor in lineage for trait in _INHERITED if ancestor.flag(trait)}
+    traits = {_TRAITS[name] for name in node.properties.keys() & _TRAITS.keys() if node.flag(name)}
+    traits |= {trait for ancestor in lineage for trait in INHERITED if ancestor.flag(trait)}
     return Concept(
         key=node.name,
         kind=kind,

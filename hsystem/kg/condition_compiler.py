@@ -9,6 +9,7 @@ from operator import or_
 from hsystem.core.limits import CONDITION_DEPTH
 from hsystem.kg.concepts import KINDS, Concept
 from hsystem.kg.conditions import NEARLY, Between, Condition, Is, Junction, Memory, Not
+from hsystem.kg.traits import Trait
 from hsystem.kg.triples import Node, Texts
 
 MEASURE = "measure:"  # Prefixes the key under which a measure's own outcome is known.
@@ -127,7 +128,7 @@ class ConditionCompiler:
         bounded = node.properties.keys() & _BOUNDS
         if concept.kind not in ("Quantity", "Score") or not bounded:
             raise node.node("finding").fault("needs hs:is, or if it is a quantity a bound, to make a condition")
-        whole = "whole" in concept.traits
+        whole = Trait.WHOLE in concept.traits
         step = 1 if whole else NEARLY
         low = max(node.number("atLeast", -inf), node.number("above", -inf) + step, concept.least)
         high = min(node.number("atMost", inf), node.number("below", inf) - step, concept.most)

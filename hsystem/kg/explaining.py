@@ -48,7 +48,7 @@ class Explainer(GraphWording):
             else:
                 unless += self._operands(part, True, any_of=True)
         inside = list(self._walk(opened))
-        rested_on = (self.graph.conventions.get(id(one)) for one in (condition, *filterfalse(self._term, inside)))
+        rested_on = (self.graph.rules.conventions.get(id(one)) for one in (condition, *filterfalse(self._term, inside)))
         return Explanation(
             needs=[self._said(*operand) for operand in needs],
             unless=self._alternatives(unless, holds=True),
@@ -64,7 +64,7 @@ class Explainer(GraphWording):
         return self.phrase(("rule_with_measure" if rule.weight else "rule_with_agent") if of_agent else "rule_always")
 
     def glossary(self) -> dict[str, Explanation]:
-        return {texts[self.language]: self.explain(condition) for condition, texts in self.graph.terms.values()}
+        return {texts[self.language]: self.explain(condition) for condition, texts in self.graph.rules.terms.values()}
 
     def sentence(self, explanation: Explanation, always: str = "") -> str:
         needs = self.listed(explanation.needs, "rule_and") or always or self.phrase("rule_always")
@@ -73,7 +73,7 @@ class Explainer(GraphWording):
         return self.phrase("rule_unless", needs=needs, unless=self.listed(explanation.unless, "rule_or"))
 
     def _term(self, condition: Condition) -> str:
-        return named[1][self.language] if (named := self.graph.terms.get(id(condition))) else ""
+        return named[1][self.language] if (named := self.graph.rules.terms.get(id(condition))) else ""
 
     def _walk(self, condition: Condition) -> Iterator[Condition]:
         """It and its parts, down to the terms."""
@@ -126,7 +126,9 @@ class Explainer(GraphWording):
     def _range(self, test: Between, holds: bool) -> str:
         text = f"{self.label(test.key)} {self.bounds(test, negated=not holds)}"
         # A measurement that the plan does not ask for fails every test while the note is silent on it.
-        return text if holds or test.key in self.graph.asked else self.phrase("rule_or_unstated", what=text)
+        return (
+            text if holds or test.key in self.graph.rules.unknowns.asked else self.phrase("rule_or_unstated", what=text)
+        )
 
     def _options(self, tests: list[Is], holds: bool) -> str:
         key = tests[0].key
@@ -140,7 +142,7 @@ class Explainer(GraphWording):
         if test.key.startswith(MEASURE):
             measure = self.measure(test.key.removeprefix(MEASURE))
             return self.phrase("rule_advised" if holds else "rule_advised_not", what=measure)
-        label, labels = self.label(test.key), self.graph.concepts[test.key].mentioned_as
+        label, labels = self.label(test.key), self.graph.terminology.concepts[test.key].mentioned_as
         if not test.value:
             return self.phrase("ruled_out" if holds else "not_ruled_out", what=label)
         if "DRUG" in labels and "CONDITION" not in labels:

@@ -7,7 +7,7 @@ from typing import Literal, cast, get_args
 from hsystem.core.results import Source
 from hsystem.kg.condition_compiler import ConditionCompiler
 from hsystem.kg.conditions import Condition
-from hsystem.kg.decisions import is_for, names, owners, template
+from hsystem.kg.phrases import is_for, names, owners, template
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 from hsystem.kg.weights import cite
 

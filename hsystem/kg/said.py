@@ -35,7 +35,7 @@ def with_said(source: GraphSource) -> list[Triple]:
     nodes = {
         (local_name(str(q.object)), local_name(str(q.subject))): q.subject for q in source.quads if q.predicate == _TYPE
     }
-    concepts = {key: nodes[concept.kind, key] for key, concept in graph.concepts.items()}
+    concepts = {key: nodes[concept.kind, key] for key, concept in graph.terminology.concepts.items()}
     triples = [quad.triple for quad in source.quads]
     for use in _uses(graph):
         rule, node = use.rule, BlankNode()
@@ -50,7 +50,7 @@ def with_said(source: GraphSource) -> list[Triple]:
         triples += (Triple(node, _said(name), Literal(value)) for name, value in _facts(use).items())
         for words in explainers:
             triples += _texts(node, words, **_wording(use, words))
-    for condition, term in graph.terms.values():
+    for condition, term in graph.rules.terms.values():
         node = BlankNode()
         for words in explainers:
             triples += _texts(node, words, term=term[words.language], means=words.sentence(words.explain(condition)))
@@ -59,7 +59,7 @@ def with_said(source: GraphSource) -> list[Triple]:
 
 def _uses(graph: KnowledgeGraph) -> list[_Use]:
     uses: dict[tuple[str, ...], _Use] = {}
-    for profile, measures in graph.measures_by_profile.items():
+    for profile, measures in graph.rules.measures_by_profile.items():
         for measure in measures:
             for agent, rules in {"": measure.rules, **measure.agents}.items():
                 for rule in rules:
@@ -99,8 +99,12 @@ def _wording(use: _Use, words: Explainer) -> dict[str, str]:
 
 def _anticoagulants(rule: Rule, graph: KnowledgeGraph) -> Iterator[str]:
     """Those that can make the rule hold where another anticoagulant would not."""
-    drugs = {key: graph.concepts[key] for key in graph.narrower["anticoagulant"]}
-    while_unnamed = {flag for flag, key in graph.while_open.items() if graph.concepts[key].is_a("anticoagulant")}
+    drugs = {key: graph.terminology.concepts[key] for key in graph.terminology.narrower["anticoagulant"]}
+    while_unnamed = {
+        flag
+        for flag, key in graph.rules.unknowns.while_open.items()
+        if graph.terminology.concepts[key].is_a("anticoagulant")
+    }
     others = set(rule.keys) - drugs.keys() - while_unnamed
     unnamed = rule.when.reduce(Knowledge({"anticoagulant": True}, others))
     for key, drug in drugs.items():

@@ -15,7 +15,7 @@ class GraphWording:
     language: Language
 
     def phrase(self, name: str, **parts: object) -> str:
-        return self.graph.phrases[name][self.language].format(**parts)
+        return self.graph.phrases.texts[name][self.language].format(**parts)
 
     def listed(self, items: list[str], joint: str = "comma") -> str:
         return self.phrase(joint).join(items)
@@ -27,11 +27,11 @@ class GraphWording:
     def label(self, key: str) -> str:
         if key.startswith(MEASURE):
             return self.phrase("measure_advised", measure=self.measure(key.removeprefix(MEASURE)).lower())
-        return self.graph.concepts[key].label[self.language]
+        return self.graph.terminology.concepts[key].label[self.language]
 
     def measure(self, key: str) -> str:
         """A rule may still name a measure that an overlay has switched off."""
-        return next((one.label[self.language] for one in self.graph.measures if one.key == key), key)
+        return next((one.label[self.language] for one in self.graph.rules.measures if one.key == key), key)
 
     def value(self, key: str, value: Value) -> str:
         if isinstance(value, bool):
@@ -39,17 +39,21 @@ class GraphWording:
         if isinstance(value, list):
             return self.listed([self.value(key, part) for part in value]) or self.phrase("none")
         if isinstance(value, str):
-            return value if self.graph.concepts[key].kind == "Time" else self.label(self.graph.option(key, value))
+            return (
+                value
+                if self.graph.terminology.concepts[key].kind == "Time"
+                else self.label(self.graph.terminology.option(key, value))
+            )
         return self.amount(key, f"{round(value, 2):g}")
 
     def amount(self, key: str, figures: str) -> str:
-        unit = self.graph.concepts[key].unit_symbol
-        if unit in self.graph.phrases:
+        unit = self.graph.terminology.concepts[key].unit_symbol
+        if unit in self.graph.phrases.texts:
             return figures + self.phrase(unit)
         return f"{figures} {unit}" if unit[:1].isalpha() else figures + unit
 
     def bounds(self, condition: Between, negated: bool = False) -> str:
-        concept = self.graph.concepts[condition.key]
+        concept = self.graph.terminology.concepts[condition.key]
         low, high = round(condition.low, 3), round(condition.high, 3)
         if condition.high >= concept.most:
             sign, figure = (">≤" if condition.low > low else "≥<")[negated], low

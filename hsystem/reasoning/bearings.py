@@ -29,7 +29,7 @@ def bearings(findings: Findings, graph: KnowledgeGraph, result: Result, vectors:
     cited: dict[tuple[str, str | None], list[Reason]] = {(item.measure, None): item.reasons for item in result.plan}
     cited |= {(item.measure, agent.agent): agent.reasons for item in result.plan for agent in item.agents}
     found = []
-    for measure, own in weigh_all(graph.measures, case).items():
+    for measure, own in weigh_all(graph.rules.measures, case).items():
         agents = measure.agents if measure.rules_in[case.scope] else {}
         weighings = [(agent, weigh(rules, measure, case.known)) for agent, rules in agents.items()]
         for agent, weighing in ((None, own), *weighings):

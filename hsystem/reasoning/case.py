@@ -7,7 +7,8 @@ from typing import cast
 from hsystem.core.results import Scope, Value
 from hsystem.findings.state import Findings
 from hsystem.kg.conditions import Condition, Grounds, Is, Junction, Knowledge, Not, Reduced
-from hsystem.kg.graph import KnowledgeGraph, Verdict
+from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.rules import ScopeRule
 from hsystem.reasoning.ranges import between_readings, narrow, run_on
 from hsystem.risk.scores import Scorer
 
@@ -25,25 +26,29 @@ class Case:
         self._ranges = {key: (one.low, one.high) for key, one in self.narrowed.items()}
         self._without: dict[str, Knowledge] = {}
         self._stand_ins = {key: one.findings for key, one in self.narrowed.items()}
-        self.stated = Knowledge(values, (), self._ranges).remembering(graph.memory, [*values, *self._ranges])
-        masked = {key for key, when in graph.masked_when.items() if when.reduce(self.stated) is True}
+        self.stated = Knowledge(values, (), self._ranges).remembering(graph.rules.memory, [*values, *self._ranges])
+        masked = {key for key, when in graph.rules.unknowns.masked_when.items() if when.reduce(self.stated) is True}
         self.scorer = Scorer({key: as_told[key] for key in values if key not in masked}, graph, self.doubted)
 
-        self.scope_rule = self._first(graph.scopes)
-        self.scope = values["scope"] = cast(Scope, self.scope_rule.value)
+        self.scope_rule = self._first(graph.rules.scopes)
+        self.scope = values["scope"] = cast(Scope, self.scope_rule.scope)
         self.stated.note("scope")
-        asked = {key for key, asked in graph.asked.items() if asked.when.reduce(self.stated) is True}
+        asked = {key for key, asked in graph.rules.unknowns.asked.items() if asked.when.reduce(self.stated) is True}
         # Treatment that may have been given counts as not given, so that a doubt delays no antidote.
         self.open = (self.doubted | asked) - values.keys() - {"given"}
         self.known = replace(self.stated, open=self.open)
         self.known.note(*self.open)
-        for flag, key in graph.while_open.items():
+        for flag, key in graph.rules.unknowns.while_open.items():
             if key in self.open:
                 self.settle(flag, True)
-        self._asked_as: dict[str, tuple[str, ...]] = {key: (graph.asked[key].asked_as,) for key in asked}
+        self._asked_as: dict[str, tuple[str, ...]] = {key: (graph.rules.unknowns.asked[key].asked_as,) for key in asked}
         for key in self.doubted:  # One question settles a doubted drug and its class.
-            if narrower := [other for other in sorted(self.doubted) if key in graph.concepts[other].ancestors]:
-                self._asked_as[key] = (max(narrower, key=lambda other: len(graph.concepts[other].ancestors)),)
+            if narrower := [
+                other for other in sorted(self.doubted) if key in graph.terminology.concepts[other].ancestors
+            ]:
+                self._asked_as[key] = (
+                    max(narrower, key=lambda other: len(graph.terminology.concepts[other].ancestors)),
+                )
 
     def __copy__(self) -> "Case":
         """A case in which another profile can record its own decisions."""
@@ -53,11 +58,11 @@ class Case:
         twin.known = replace(self.known, values=dict(self.known.values), open=twin.open)
         return twin
 
-    def _first(self, verdicts: Sequence[Verdict]) -> Verdict:
+    def _first(self, rules: Sequence[ScopeRule]) -> ScopeRule:
         return next(
-            verdict
-            for verdict in verdicts
-            if verdict.when.reduce(self.stated) is True and self.doubted.issuperset(verdict.when_doubted)
+            rule
+            for rule in rules
+            if rule.when.reduce(self.stated) is True and self.doubted.issuperset(rule.when_doubted)
         )
 
     def settle(self, key: str, value: Value) -> None:
@@ -75,14 +80,16 @@ class Case:
         if key not in self._without:
             values = self.known.values.copy()
             del values[key]
-            self._without[key] = Knowledge(values, self.open | {key}, self._ranges, self.graph.memory, self.known.bits)
+            self._without[key] = Knowledge(
+                values, self.open | {key}, self._ranges, self.graph.rules.memory, self.known.bits
+            )
             self._without[key].note(key)
         return self._without[key]
 
     def work_out(self, score: str) -> None:
         """Let rules use a score. To ask for it is to ask for its missing inputs."""
         tally = self.scorer.tally(score)
-        self._ranges[score], self._stand_ins[score] = (tally.low, tally.high), self.graph.scores[score].inputs
+        self._ranges[score], self._stand_ins[score] = (tally.low, tally.high), self.graph.rules.scores[score].inputs
         self.leave_open(score, tally.missing)
 
     def to_ask(self, keys: Iterable[str]) -> list[str]:
@@ -100,7 +107,7 @@ class Case:
 
     def _grounds(self, condition: Condition) -> Grounds:
         """Of a junction, only the parts that agree with how it came out count."""
-        known, memory = self.known, self.graph.memory
+        known, memory = self.known, self.graph.rules.memory
         state = id(condition), known.bits & memory.mask(condition)
         if grounds := memory.grounds.get(state):
             return grounds
@@ -114,7 +121,7 @@ class Case:
         else:  # That PCC was not given is not shown by quoting what was.
             unmet_choice = outcome is False and isinstance(condition, Is) and isinstance(condition.value, str)
             below = [] if unmet_choice else [((condition.key,), ())]
-        own = self.graph.conventions.get(id(condition))
+        own = self.graph.rules.conventions.get(id(condition))
         used = [own] * (outcome is not False) if own else []
         used += [convention for _, theirs in below for convention in theirs]
         keys = dict.fromkeys(key for theirs, _ in below for key in theirs)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hsystem.core.results import Cause
 from hsystem.kg.conditions import atoms
+from hsystem.kg.traits import Trait
 from hsystem.kg.triples import Texts
 from hsystem.kg.vectors import Vectors
 from hsystem.reasoning.case import Case
@@ -27,20 +28,20 @@ def describe(case: Case, for_cause: bool = False) -> str:
     """The patient's findings in the graph's English words, whatever the note's language."""
     graph, words = case.graph, []
     for key, value in case.stated.values.items():
-        concept = graph.concepts.get(key)
+        concept = graph.terminology.concepts.get(key)
         # Drugs speak to the cause through rules. Left out here, an answer about them cannot reorder the rest.
-        if concept and value is True and "commonplace" not in concept.traits:
+        if concept and value is True and Trait.COMMONPLACE not in concept.traits:
             words += [concept.label["en"]] * (not for_cause or "DRUG" not in concept.mentioned_as)
         elif key == "site" and isinstance(value, list):
-            words += [graph.concepts[site].label["en"] for site in value]
-    features = (feature for feature in graph.causes.features if feature.about_cause or not for_cause)
+            words += [graph.terminology.concepts[site].label["en"] for site in value]
+    features = (feature for feature in graph.rules.causes.features if feature.about_cause or not for_cause)
     words += [feature.description for feature in features if feature.when.reduce(case.stated) is True]
     return ", ".join(words).lower()
 
 
 def rank_causes(case: Case, vectors: Vectors | None) -> Causes:
     """Also tells the case which underlying cause leads, for the rules on imaging."""
-    model = case.graph.causes
+    model = case.graph.rules.causes
     holding = sorted((rule for rule in model.rules if rule.when.reduce(case.stated) is True), key=lambda r: r.weight)
     strongest = {rule.cause: rule for rule in holding}
     cosines = dict.fromkeys(model.descriptions, 0.0)
@@ -57,7 +58,7 @@ def rank_causes(case: Case, vectors: Vectors | None) -> Causes:
     _lead(case, [cause for cause in ranking if cause.cause not in model.coexisting])
     if rule := strongest.get(ranking[0].cause):
         return Causes(ranking, rule.cause, rule.text)
-    return Causes(ranking, "undetermined", case.graph.phrases["undetermined"])
+    return Causes(ranking, "undetermined", case.graph.phrases.texts["undetermined"])
 
 
 @lru_cache(maxsize=8)
@@ -66,7 +67,7 @@ def _directions(vectors: Vectors, *descriptions: str) -> NDArray[np.float32]:
 
 
 def _lead(case: Case, underlying: list[Cause]) -> None:
-    model, (first, second, *_) = case.graph.causes, underlying
+    model, (first, second, *_) = case.graph.rules.causes, underlying
     rules = [rule for rule in model.rules if rule.cause not in model.coexisting]
     pending = [(rule, left) for rule in rules if not isinstance(left := rule.when.reduce(case.known), bool)]
     rival = max([second.weight, *(rule.weight for rule, _ in pending if rule.cause != first.cause)])

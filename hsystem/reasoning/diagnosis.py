@@ -1,6 +1,7 @@
 """The diagnosis line."""
 
 from hsystem.core.results import Diagnosis
+from hsystem.kg.traits import Trait
 from hsystem.reasoning.case import Case
 from hsystem.reasoning.causes import Causes
 from hsystem.reasoning.sites import name_site
@@ -8,7 +9,7 @@ from hsystem.reasoning.wording import Wording
 
 
 def diagnose(case: Case, causes: Causes | None, wording: Wording) -> Diagnosis:
-    language, values, concepts = wording.language, case.known.values, case.graph.concepts
+    language, values, concepts = wording.language, case.known.values, case.graph.terminology.concepts
     if causes is None:
         return Diagnosis(text=wording.phrase(f"scope_{case.scope}", why=case.scope_rule.text[language]))
 
@@ -24,9 +25,11 @@ def diagnose(case: Case, causes: Causes | None, wording: Wording) -> Diagnosis:
     if "volume_ml" in values:
         parts.append(wording.value("volume_ml", values["volume_ml"]))
     named = {"ivh"} if sites == ["ventricle"] else set()  # A ventricular bleed is not its own complication.
-    complications = [concept.key for concept in case.graph.having("complication") if concept.key not in named]
+    complications = [
+        concept.key for concept in case.graph.terminology.having(Trait.COMPLICATION) if concept.key not in named
+    ]
     present = [key for key in complications if values.get(key) is True]
-    idioms = {key: wording.phrase(f"with_{key}") for key in present if f"with_{key}" in case.graph.phrases}
+    idioms = {key: wording.phrase(f"with_{key}") for key in present if f"with_{key}" in case.graph.phrases.texts}
     idioms = {
         key: idiom for key, idiom in idioms.items() if wording.label(key) not in idiom
     }  # 破入脑室, not 伴脑室积血.

@@ -17,7 +17,7 @@ class ItemWriter:
     def __init__(self, case: Case, wording: Wording) -> None:
         self.case, self.wording = case, wording
         self._is_child = case.scope_rule.withholds_doses
-        given, concepts = case.known.values.get("given"), case.graph.concepts
+        given, concepts = case.known.values.get("given"), case.graph.terminology.concepts
         self._given = (
             {key for name in given for key in (name, *concepts[name].ancestors)} if isinstance(given, list) else set()
         )
@@ -62,7 +62,7 @@ class ItemWriter:
             if _shows_dose(rule) and not self._is_child
         ]
         # A contraindication that the note is silent on is for the doctor to rule out.
-        known, impossible = self.case.known, self.case.graph.impossible_when
+        known, impossible = self.case.known, self.case.graph.rules.unknowns.impossible_when
         unstated = [
             finding
             for finding in measure.vetoed_by[key]
@@ -112,7 +112,7 @@ class ItemWriter:
 
     def _is_allergic(self, key: str) -> bool:
         """To this drug, a member of its class, or its class."""
-        named, concepts = self.case.known.values.get("allergies"), self.case.graph.concepts
+        named, concepts = self.case.known.values.get("allergies"), self.case.graph.terminology.concepts
         return isinstance(named, list) and any(concepts[name].is_a(key) or concepts[key].is_a(name) for name in named)
 
     def _is_done(self, measure: Measure, weighing: Weighing, agents: Sequence[Agent]) -> bool:

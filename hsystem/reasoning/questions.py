@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 
 from hsystem.core.results import Evidence, PlanItem, Question
+from hsystem.kg.traits import Trait
 from hsystem.reasoning.case import Case
 from hsystem.reasoning.wording import Wording
 
 
 def questions(case: Case, unsettled: Sequence[PlanItem], wording: Wording) -> list[Question]:
     """`unsettled` are the items whose status, or an agent's, an answer could change."""
-    found, impossible, asked = case.findings.found, case.findings.impossible, case.graph.asked
-    measured = case.graph.having("askedIfEstimated")
+    found, impossible, asked = case.findings.found, case.findings.impossible, case.graph.rules.unknowns.asked
+    measured = case.graph.terminology.having(Trait.ASKED_IF_ESTIMATED)
     settles: dict[str, list[PlanItem]] = {key: [] for key in impossible}
     if case.scope == "suspected" and "head_imaging" in found:
         settles["ich"] = []
-    settles |= {key: [] for key in case.narrowed if key in case.open and case.graph.concepts[key] in measured}
+    settles |= {
+        key: [] for key in case.narrowed if key in case.open and case.graph.terminology.concepts[key] in measured
+    }
     for item in unsettled:
         for key in item.missing:
             settles.setdefault(key, []).append(item)
@@ -42,7 +45,7 @@ def questions(case: Case, unsettled: Sequence[PlanItem], wording: Wording) -> li
 
 
 def _text(key: str, case: Case, wording: Wording) -> str:
-    concept, label = case.graph.concepts[key], wording.label(key)
+    concept, label = case.graph.terminology.concepts[key], wording.label(key)
     if key in case.findings.impossible:
         allowed = wording.amount(key, f"{concept.least:g}-{concept.most:g}")
         return wording.phrase("impossible", finding=label, allowed=allowed)
@@ -53,8 +56,8 @@ def _text(key: str, case: Case, wording: Wording) -> str:
     if found and found.conflicts_with:
         others = wording.listed([_stated(other, case, wording) for other in found.conflicts_with])
         return wording.phrase("conflict", finding=_stated(key, case, wording), others=others)
-    if key in case.graph.asked and case.graph.asked[key].question:
-        question = case.graph.asked[key].question[wording.language]
+    if key in case.graph.rules.unknowns.asked and case.graph.rules.unknowns.asked[key].question:
+        question = case.graph.rules.unknowns.asked[key].question[wording.language]
         return wording.phrase("unrecognised", question=question) if not found and _unrecognised(key, case) else question
     return wording.phrase("confirm" if found or concept.kind != "Quantity" else "what_is", finding=label)
 
@@ -68,4 +71,4 @@ def _stated(key: str, case: Case, wording: Wording) -> str:
 
 def _unrecognised(key: str, case: Case) -> list[Evidence]:
     """A drug that the graph does not know may be the one that is asked about."""
-    return list(case.findings.unrecognised) if case.graph.concepts[key].is_a("antithrombotic") else []
+    return list(case.findings.unrecognised) if case.graph.terminology.concepts[key].is_a("antithrombotic") else []

@@ -29,7 +29,7 @@ def narrow(
 
     def tighten(key: str, bound: Range) -> bool:
         """A bound that the earlier ones rule out is ignored."""
-        before = found.get(key) or Range(graph.concepts[key].least, graph.concepts[key].most)
+        before = found.get(key) or Range(graph.terminology.concepts[key].least, graph.terminology.concepts[key].most)
         low, high = max(before.low, bound.low), min(before.high, bound.high)
         if low > high or (low, high) == (before.low, before.high):
             return False
@@ -41,7 +41,7 @@ def narrow(
         if key not in known.values and key not in impossible:
             tighten(key, bound)
     estimated: set[tuple[str, bool]] = set()  # Each end of a range takes only its most trusted estimate.
-    for estimate in graph.estimates:
+    for estimate in graph.rules.unknowns.estimates:
         key = estimate.key
         if key not in known.values and key not in impossible and not (estimate.reassuring and key in doubted):
             for upper, bound in _ends(estimate, known, graph):
@@ -66,19 +66,19 @@ def run_on(values: dict[str, Value], findings: Findings, graph: KnowledgeGraph) 
     ranges = {}
     for key, hours in findings.hours_since.items():
         if not isinstance(stated := values.get(key), int | float):
-            ranges[key] = Range(hours, graph.concepts[key].most)
+            ranges[key] = Range(hours, graph.terminology.concepts[key].most)
         elif findings.found[key].origin != "user":
             values[key] = stated + hours
     return ranges
 
 
 def _stand_ins(known: Knowledge, graph: KnowledgeGraph) -> Iterator[tuple[str, Range]]:
-    for condition, narrowed in graph.stand_ins:
-        if (total := graph.concepts[narrowed.key]).kind == "Score":
+    for condition, narrowed in graph.rules.unknowns.stand_ins:
+        if (total := graph.terminology.concepts[narrowed.key]).kind == "Score":
             continue
         if len(parts := _numbers(total.parts, known)) > 1:
-            low = sum(parts.get(key, graph.concepts[key].least) for key in total.parts)
-            high = sum(parts.get(key, graph.concepts[key].most) for key in total.parts)
+            low = sum(parts.get(key, graph.terminology.concepts[key].least) for key in total.parts)
+            high = sum(parts.get(key, graph.terminology.concepts[key].most) for key in total.parts)
             yield total.key, Range(low, high, tuple(parts))
         if isinstance(condition, Is) and condition.reduce(known) is True:
             yield total.key, Range(narrowed.low, narrowed.high, (condition.key,))
@@ -88,7 +88,10 @@ def _ends(estimate: Estimate, known: Knowledge, graph: KnowledgeGraph) -> Iterat
     """Each end that it gives, and whether that is the upper one."""
     if len(numbers := _numbers(estimate.inputs, known)) < len(estimate.inputs) or not estimate.when.reduce(known):
         return
-    concept, holding = graph.concepts[estimate.key], (test for test in atoms(estimate.when) if test.reduce(known))
+    concept, holding = (
+        graph.terminology.concepts[estimate.key],
+        (test for test in atoms(estimate.when) if test.reduce(known)),
+    )
     grounds = (*numbers, *(test.key for test in holding)), (estimate.convention,) if estimate.convention else ()
     if estimate.low:
         yield False, Range(round(estimate.low.value(numbers), 1), concept.most, *grounds)

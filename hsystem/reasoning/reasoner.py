@@ -43,7 +43,7 @@ def reason(
         studies=studies(case, wording),
         questions=questions(case, unsettled, wording),
         plan=plan,
-        versions=Versions(hsystem=VERSION, model=model, graph=graph.version),
+        versions=Versions(hsystem=VERSION, model=model, graph=graph.source.version),
         notice=wording.phrase("notice"),
     )
 
@@ -51,18 +51,18 @@ def reason(
 def _alerts(case: Case, plan: Iterable[PlanItem], wording: Wording) -> Iterator[Alert]:
     if case.findings.is_of_the_admission:
         yield Alert(alert="hindsight", text=wording.phrase("hindsight"), findings=[])
-    for alert in case.graph.alerts if any(item.urgent for item in plan) else ():
+    for alert in case.graph.rules.alerts if any(item.urgent for item in plan) else ():
         if alert.when.reduce(case.known) is True:
             findings = case.explain(alert.when, wording.language)[0]
-            yield Alert(alert=alert.value, text=alert.text[wording.language], findings=findings)
+            yield Alert(alert=alert.key, text=alert.text[wording.language], findings=findings)
 
 
 def _plan(case: Case, wording: Wording) -> tuple[list[PlanItem], list[PlanItem]]:
     """Every item, and those that an answer could change, each in the order in which things are done."""
-    weighed = weigh_all(case.graph.measures, case)
+    weighed = weigh_all(case.graph.rules.measures, case)
     elsewhere: dict[str, dict[str, Status]] = {measure.key: {} for measure in weighed}
     statuses = {measure.key: weighing.status for measure, weighing in weighed.items()}
-    for profile, measures in case.graph.elsewhere.items():
+    for profile, measures in case.graph.rules.elsewhere.items():
         for measure, theirs in weigh_all(measures, copy(case)).items():
             if theirs.status != statuses[measure.key]:
                 elsewhere[measure.key][profile] = theirs.status

@@ -19,7 +19,7 @@ def load_models(folders: Sequence[str | Path], graph: KnowledgeGraph) -> list[Ri
     models = [RiskModel.load(folder) for folder in {Path(folder).resolve(): folder for folder in folders}.values()]
     names = [model.name for model in models]
     for model in models:
-        if any(one.finding and one.finding not in graph.concepts for one in model.card.inputs):
+        if any(one.finding and one.finding not in graph.terminology.concepts for one in model.card.inputs):
             raise ModelError(f"the model {model.name} reads a finding that the graph lacks: give it the same overlay")
         if names.count(model.name) > 1:
             model.name += f"-{model.digest}"

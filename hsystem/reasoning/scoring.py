@@ -13,7 +13,7 @@ from hsystem.risk.scores import Tally
 
 def scores(case: Case, wording: Wording) -> dict[str, Score]:
     found = case.findings.found.keys()
-    bearing = ((card, _bears(card, case)) for card in case.graph.scores.values())
+    bearing = ((card, _bears(card, case)) for card in case.graph.rules.scores.values())
     return {
         card.key: _score(card, shown, case, wording)
         for card, shown in bearing
@@ -27,7 +27,7 @@ def _bears(card: Scorecard, case: Case) -> bool:
 
 def criteria(case: Case, wording: Wording) -> list[Criterion]:
     results = []
-    for criterion in case.graph.criteria:
+    for criterion in case.graph.rules.criteria:
         if not case.findings.found.keys().isdisjoint(criterion.particular):
             left = case.scorer.meets(criterion)
             missing = list(dict.fromkeys(atom.key for atom in atoms(left)))
@@ -93,12 +93,12 @@ def _stated(keys: Iterable[str], case: Case) -> list[str]:
     for key in keys:
         if key in values:
             stated.append(key)
-        elif estimated := [one for one in graph.score_estimates if one.key == key]:
+        elif estimated := [one for one in graph.rules.unknowns.score_estimates if one.key == key]:
             stated += _stated(estimated[0].inputs, case)
-        elif key in graph.scores:
-            stated += _stated(graph.scores[key].inputs, case)
+        elif key in graph.rules.scores:
+            stated += _stated(graph.rules.scores[key].inputs, case)
         else:
-            stated += [flag for flag in graph.concepts[key].grade_of if flag in values][:1]
+            stated += [flag for flag in graph.terminology.concepts[key].grade_of if flag in values][:1]
     return stated
 
 

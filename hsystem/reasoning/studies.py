@@ -21,7 +21,7 @@ def studies(case: Case, wording: Wording) -> list[Study]:
             conventions=[cohort.convention[language]] if cohort.convention else [],
             source=cohort.source,
         )
-        for cohort in case.graph.studies
+        for cohort in case.graph.rules.studies
         if cohort.when.reduce(case.known) is True
     ]
 
@@ -29,7 +29,7 @@ def studies(case: Case, wording: Wording) -> list[Study]:
 def _predictor(figures: Figures, cohort: Cohort, case: Case, wording: Wording) -> Predictor:
     key, language, values = figures.finding, wording.language, case.stated.values
     value = values.get(key)
-    ungraded = any(values.get(flag) is True for flag in case.graph.concepts[key].grade_of)
+    ungraded = any(values.get(flag) is True for flag in case.graph.terminology.concepts[key].grade_of)
     if value is not None:
         text = wording.value(key, value)
     elif figures.unknown_as:

@@ -32,7 +32,7 @@ class Wording(GraphWording):
     def grade(self, grade: str) -> str:
         """A class and level stay as printed. Shorthand such as "cond vlow" is spelled out."""
         parts = [f"grade_{part}" for part in grade.split()]
-        spelled = all(part in self.graph.phrases for part in parts)
+        spelled = all(part in self.graph.phrases.texts for part in parts)
         return "/".join(map(self.phrase, parts)) if spelled else grade
 
     def duration(self, length: timedelta) -> str:
@@ -49,7 +49,7 @@ class Wording(GraphWording):
             if isinstance(condition.value, str):
                 return self.value(condition.key, condition.value)
             label = self.label(condition.key)
-            drug = (concept := self.graph.concepts.get(condition.key)) and "DRUG" in concept.mentioned_as
+            drug = (concept := self.graph.terminology.concepts.get(condition.key)) and "DRUG" in concept.mentioned_as
             template = "taking" if drug else "having" if concept else "as_is"
             return self.phrase(template, what=label) if condition.value else self.phrase("not", what=label)
         if isinstance(condition, Not):

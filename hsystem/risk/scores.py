@@ -23,10 +23,10 @@ def score_row(values: Mapping[str, Any], graph: KnowledgeGraph, names: Iterable[
     """Score one row of a table, by finding key and in the graph's units. None and NaN are unknown."""
     known: dict[str, Value] = {}
     for key, value in values.items():
-        if (concept := graph.concepts.get(key)) and value is not None and value == value:
+        if (concept := graph.terminology.concepts.get(key)) and value is not None and value == value:
             known[key] = {"Flag": bool, "Quantity": float}.get(concept.kind, lambda same: same)(value)
     scorer = Scorer(known, graph)
-    return {name: scorer.tally(name) for name in (graph.scores if names is None else names)}
+    return {name: scorer.tally(name) for name in (graph.rules.scores if names is None else names)}
 
 
 class Scorer:
@@ -34,13 +34,13 @@ class Scorer:
 
     def __init__(self, values: Mapping[str, Value], graph: KnowledgeGraph, doubted: Container[str] = ()) -> None:
         self._graph, self._doubted, self._tallies = graph, doubted, dict[str, Tally]()
-        self._values = {key: value for key, value in values.items() if key not in graph.scores}
+        self._values = {key: value for key, value in values.items() if key not in graph.rules.scores}
         self._ranges: dict[str, tuple[float, float]] = {}
         for key, value in values.items():
             if isinstance(value, bool):
                 self._infer(key, value)
         self._stated = Knowledge(self._values, ())
-        for estimate in graph.score_estimates:
+        for estimate in graph.rules.unknowns.score_estimates:
             numbers = {key: one for key in estimate.inputs if isinstance(one := values.get(key), int | float)}
             if len(numbers) == len(estimate.inputs) and estimate.low and estimate.high:
                 self._ranges[estimate.key] = estimate.low.value(numbers), estimate.high.value(numbers)
@@ -48,15 +48,19 @@ class Scorer:
     def _infer(self, key: str, present: bool) -> None:
         """Cirrhosis is liver disease, and no liver disease is no cirrhosis. Ascites has a grade above 0."""
         graph = self._graph
-        for other in graph.concepts[key].ancestors if present else graph.narrower.get(key, ()):
+        for other in graph.terminology.concepts[key].ancestors if present else graph.terminology.narrower.get(key, ()):
             if other not in self._doubted:
                 self._values.setdefault(other, present)
-        if (grade := graph.grade_of.get(key)) and not grade.options and (present or grade.key not in self._ranges):
+        if (
+            (grade := graph.terminology.grade_of.get(key))
+            and not grade.options
+            and (present or grade.key not in self._ranges)
+        ):
             self._ranges[grade.key] = (1, grade.most) if present else (0, 0)
 
     def tally(self, name: str) -> Tally:
         if name not in self._tallies:
-            score = self._graph.scores[name]
+            score = self._graph.rules.scores[name]
             used = {other: self.tally(other) for other in score.uses}
             known = self._knowledge(score)
             rows = tuple(self._highest(row, known) if row.tiered else self._sum(row, known) for row in score.rows)
@@ -118,7 +122,7 @@ class Scorer:
     def _limits(self, key: str, known: Knowledge) -> set[float]:
         if isinstance(value := self._values.get(key), int | float):
             return {value}
-        if (concept := self._graph.concepts[key]).kind == "Flag":
+        if (concept := self._graph.terminology.concepts[key]).kind == "Flag":
             return {0, 1} if key in known.open else {0}
         return set(self._ranges.get(key, (concept.least, concept.most)))
 
@@ -126,7 +130,7 @@ class Scorer:
         """A total or a class that the note gives narrows the range, unless the inputs rule it out."""
         stated = [
             (narrowed.low, narrowed.high)
-            for when, narrowed in self._graph.stand_ins
+            for when, narrowed in self._graph.rules.unknowns.stand_ins
             if narrowed.key == score.key and when.reduce(self._stated) is True
         ]
         if isinstance(total := self._values.get(score.stated_as), int | float):

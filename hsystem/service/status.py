@@ -26,7 +26,7 @@ async def health(backend: Served) -> Health:
     """200 while a worker process can plan, and otherwise 503. It needs no token."""
     if not (alive := backend.workers.alive):
         raise HTTPException(503, "no worker process is running")
-    return Health(version=VERSION, graph=backend.graph.version, workers=alive)
+    return Health(version=VERSION, graph=backend.graph.source.version, workers=alive)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from hsystem.core.errors import InputError
 from hsystem.core.results import Risk
 from hsystem.formats.fhir import plan_as_fhir, plan_record, read_record, to_bundle, to_resources
+from hsystem.kg.traits import Trait
 
 BLEED = "CT head: left thalamic haemorrhage. GCS 12."
 CHINESE = "患者男，68岁，突发头痛2小时。头颅CT示左侧丘脑出血。"
@@ -101,7 +102,9 @@ def test_oxygen_saturation_has_the_vital_signs_profiles_code(decide, advisor):
 
 
 def test_every_unit_of_the_graph_has_its_ucum_code(decide, advisor):
-    quantities = [c for c in advisor.graph.concepts.values() if c.kind == "Quantity" and "derived" not in c.traits]
+    quantities = [
+        c for c in advisor.graph.terminology.concepts.values() if c.kind == "Quantity" and Trait.DERIVED not in c.traits
+    ]
     result = decide(**{c.key: c.most for c in quantities if c.key == c.recorded_as})
     values = [r["valueQuantity"] for r in to_resources(result, advisor.graph) if "valueQuantity" in r]
     assert len(values) > 40

@@ -296,12 +296,12 @@ def test_orders_hold_no_barred_drug_and_no_two_for_one_purpose(patient, profile,
     ordered = {order.drug for order in sheet.orders if order.drug}
     barred = {agent.agent for item in result.plan for agent in item.agents if agent.status == "avoid"}
 
-    assert not ordered & (barred | set(patient["allergies"] or ()) | graph.ordering.hospital.lacks)
+    assert not ordered & (barred | set(patient["allergies"] or ()) | graph.rules.ordering.hospital.lacks)
     assert all(items[order.measure].status in ("recommended", "consider") for order in sheet.orders if order.drug)
     assert all(len(ordered & purpose) <= 1 for purpose in ONE_PURPOSE)
     for measure, item in items.items():
         chosen = set(drugs(sheet, measure))
-        assert len(chosen) <= 1 or graph.needs_every_agent(measure)
+        assert len(chosen) <= 1 or graph.rules.needs_every_agent(measure)
         usable = any(agent.status in ("recommended", "consider") and not agent.done for agent in item.agents)
         assert chosen or profile == "small" or not (item.urgent and usable and not item.done)
     if patient["age"] < 18:

@@ -30,11 +30,15 @@ def test_the_shipped_graph_passes_its_check(command):
 
 
 def test_every_shipped_concept_has_a_label_in_both_chinese_scripts(advisor):
-    assert all({"en", "zh", "zh-hant"} <= concept.label.keys() for concept in advisor.graph.concepts.values())
+    assert all(
+        {"en", "zh", "zh-hant"} <= concept.label.keys() for concept in advisor.graph.terminology.concepts.values()
+    )
 
 
 def test_no_label_is_only_punctuation_once_hyphens_are_dropped(advisor):
-    labels = (label for concept in advisor.graph.concepts.values() for label in concept.names + concept.stems)
+    labels = (
+        label for concept in advisor.graph.terminology.concepts.values() for label in concept.names + concept.stems
+    )
     assert [label for label in labels if "-" in label and label != "(-)" and not any(map(str.isalnum, label))] == []
 
 
@@ -107,4 +111,4 @@ def test_the_example_overlay_adds_a_measure(root):
     ],
 )
 def test_linking_by_label(label, words, concepts, advisor):
-    assert [concept.key for concept in advisor.graph.linker.link(label, fold(words))] == concepts
+    assert [concept.key for concept in advisor.graph.language.linker.link(label, fold(words))] == concepts

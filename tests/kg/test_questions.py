@@ -46,7 +46,7 @@ def ask_hospital(tmp_path_factory):
 
 
 def rules_of(graph, profile):
-    measures = graph.measures_by_profile[profile]
+    measures = graph.rules.measures_by_profile[profile]
     return {rule.name: rule for one in measures for rules in (one.rules, *one.agents.values()) for rule in rules}
 
 

@@ -53,9 +53,9 @@ def test_linking_by_similarity(label, words, concept, advisor):
 
 def test_half_of_the_new_mentions_are_linked_and_hardly_any_wrongly(advisor, root):
     rows = [line.split("\t") for line in (root / "benchmarks/mentions-new.tsv").read_text("utf-8").splitlines()]
-    concepts, verdicts = advisor.graph.concepts, Counter()
+    concepts, verdicts = advisor.graph.terminology.concepts, Counter()
     for label, words, _, meant in rows:
-        assert not advisor.graph.linker.link(label, fold(words)), "these must never become labels"
+        assert not advisor.graph.language.linker.link(label, fold(words)), "these must never become labels"
         if link := advisor.extractor.similarity.link(label, fold(words)):
             verdicts[bool(meant) and (link.is_a(meant) or concepts[meant].is_a(link.key))] += 1
     assert len(rows) == 100 and verdicts[True] >= 50 and verdicts[False] <= 2
@@ -68,8 +68,10 @@ def test_a_word_has_one_meaning():
 
 
 def test_each_drug_that_a_rule_gives_has_a_name_besides_its_generic_ones(advisor):
-    drugs = [advisor.graph.concepts[key] for measure in advisor.graph.measures for key in measure.agents]
-    drugs += [advisor.graph.concepts[key] for key in advisor.graph.narrower["antithrombotic"]]
+    drugs = [
+        advisor.graph.terminology.concepts[key] for measure in advisor.graph.rules.measures for key in measure.agents
+    ]
+    drugs += [advisor.graph.terminology.concepts[key] for key in advisor.graph.terminology.narrower["antithrombotic"]]
     assert [drug.key for drug in drugs if len({*drug.names, *drug.stems} - set(drug.label.values())) == 0] == []
 
 

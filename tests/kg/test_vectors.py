@@ -12,7 +12,7 @@ def test_the_sentence_vector_weighs_each_unit_by_e_to_its_rarity():
 
 
 def test_trained_vectors_are_saved_and_link_a_misspelling(advisor, tmp_path):
-    drugs = [concept for concept in advisor.graph.concepts.values() if "DRUG" in concept.mentioned_as]
+    drugs = [concept for concept in advisor.graph.terminology.concepts.values() if "DRUG" in concept.mentioned_as]
     train_vectors(["she takes rivaroxaban daily"] * 5, drugs).write(tmp_path / "vectors.safetensors")
     similarity = Similarity(drugs, Vectors.read(tmp_path / "vectors.safetensors"))
     assert similarity.link("DRUG", "rivaroxabam").key == "rivaroxaban"

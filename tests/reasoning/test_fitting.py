@@ -62,7 +62,7 @@ def fit(advisor, treated, planned):
 
 
 def weights(graph):
-    return {rule.name: rule.weight for measure in graph.measures for rule in measure.rules}
+    return {rule.name: rule.weight for measure in graph.rules.measures for rule in measure.rules}
 
 
 def write(path, treated):

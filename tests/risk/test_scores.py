@@ -11,6 +11,7 @@ from hsystem.formats.brief import Brief
 from hsystem.formats.report import Report
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.sources import load_graph
+from hsystem.kg.traits import Trait
 from hsystem.reasoning.wording import Wording
 from hsystem.risk.scores import score_row
 
@@ -47,22 +48,22 @@ def values_of(concept, graph):
     if concept.kind == "Flag":
         return st.booleans()
     if concept.kind == "Choice":
-        options = st.sampled_from([graph.concepts[option].value for option in concept.options])
-        return options.map(lambda option: [option]) if "many" in concept.traits else options
-    whole = "whole" in concept.traits
+        options = st.sampled_from([graph.terminology.concepts[option].value for option in concept.options])
+        return options.map(lambda option: [option]) if Trait.MANY in concept.traits else options
+    whole = Trait.WHOLE in concept.traits
     return st.integers(int(concept.least), int(concept.most)) if whole else st.floats(concept.least, concept.most)
 
 
 @given(data=st.data())
 def test_answers_fall_within_the_range_and_close_it(data, advisor):
     graph = advisor.graph
-    for name in data.draw(st.lists(st.sampled_from(list(graph.scores)), min_size=4, max_size=4)):
+    for name in data.draw(st.lists(st.sampled_from(list(graph.rules.scores)), min_size=4, max_size=4)):
         row = {}
         before = score_row(row, graph, [name])[name]
         while before.missing:
             key = data.draw(st.sampled_from(before.missing))
             assert key not in row
-            row[key] = data.draw(values_of(graph.concepts[key], graph))
+            row[key] = data.draw(values_of(graph.terminology.concepts[key], graph))
             after = score_row(row, graph, [name])[name]
             assert before.low <= after.low <= after.high <= before.high, (name, row)
             before = after
@@ -151,7 +152,7 @@ def test_a_man_is_not_checked_for_pregnancy(sex, asked, decide):
 
 
 def test_every_shipped_score_has_a_source_and_names_its_tiers(advisor):
-    for card in advisor.graph.scores.values():
+    for card in advisor.graph.rules.scores.values():
         assert card.source and all(row.tiered or len(row.items) == 1 for row in card.rows), card.key
 
 

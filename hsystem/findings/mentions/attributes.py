@@ -12,6 +12,7 @@ from hsystem.core.spans import ATTRIBUTE_OF, Assertion, Span
 from hsystem.findings.mentions.cues import ENCLOSES, REACHES, TOUCHES, Claim, Cues
 from hsystem.findings.mentions.mention import NOT_ACTUAL, Mention, Recency
 from hsystem.findings.mentions.recency import recency_of
+from hsystem.kg.traits import Trait
 from hsystem.ner.attributes import likeliest
 
 _ODDS = {ENCLOSES: 100.0, TOUCHES: 12.0, REACHES: 2.0}  # What a cue multiplies the tagger's odds by.
@@ -34,7 +35,7 @@ def qualified(mentions: Sequence[Mention], spans: Sequence[Span], cues: Cues, fo
         claims = cues.claims(mention)
         if not cues.is_anchored(mention) or any(c.cue.effect == "unrelated" and c.hold >= REACHES for c in claims):
             continue
-        if mention.label == "DRUG" and mention.has("backUp"):
+        if mention.label == "DRUG" and mention.has(Trait.BACK_UP):
             span = _as_worded(span, claims, cues.names_someone_else(mention))
         is_reported = scan and scan.sentence == mention.sentence and _is_sited(mention, previous.get("SITE"))
         settled = _qualified(mention, _in_a_report(span, claims, measured_at, scan if is_reported else None), claims)
@@ -85,7 +86,7 @@ def _qualified(mention: Mention, span: Span, claims: Sequence[Claim]) -> Mention
     tagged = span.beliefs if span.beliefs is not None else dict.fromkeys(span.attributes or (), 1.0)
     is_marked = span.beliefs is None and span.attributes is not None  # By a person, and so not second-guessed.
     beliefs = dict(tagged) if is_marked else _with_cues(span, mention, heard)
-    if mention.has("ownPolarity"):
+    if mention.has(Trait.OWN_POLARITY):
         beliefs.pop("denied", None)
     if mention.label == "DRUG" and "wish" not in names and any(c.cue.effect == "absent" for c in heard):
         beliefs["denied"] = min(beliefs.get("denied", 0.0) + beliefs.pop("refused", 0.0), 1.0)  # "Doesn't take it."
@@ -144,7 +145,7 @@ def _settled(
     mention: Mention, tagged: Mapping[str, float], beliefs: Mapping[str, float], claims: Sequence[Claim]
 ) -> tuple[frozenset[str], Doubt | None]:
     """A mention that may or may not hold is affirmed with doubt, so that the plan asks."""
-    critical, attributes = mention.has("backUp") or mention.names("any_medicine"), likeliest(beliefs)
+    critical, attributes = mention.has(Trait.BACK_UP) or mention.names("any_medicine"), likeliest(beliefs)
     lasting = bool(mention.concepts) and all(concept.is_lasting for concept in mention.concepts)
     # A lasting disease holds whenever it began. A drug that was taken once was also stopped.
     dismissing = _DISMISSING - {"history"} if lasting else _DISMISSING

@@ -7,6 +7,7 @@ from hsystem.core.spans import Span
 from hsystem.findings.mentions.mention import Mention
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import Token
+from hsystem.kg.traits import Trait
 from hsystem.notes.note import Note
 
 _Overlapping = Callable[[int, int], list[Mention]]
@@ -22,10 +23,10 @@ def backed_up(
         last = bisect_left(starts, end)
         return [mention for mention in mentions[max(last - 8, 0) : last] if mention.end > start]
 
-    for start, end, (concept, *_) in graph.back_up.find(tokens):
+    for start, end, (concept, *_) in graph.language.sought.back_up.find(tokens):
         if not any(concept in mention.concepts and not mention.by_similarity for mention in overlapping(start, end)):
             replaced |= {mention.start for mention in overlapping(start, end)}
-            if "decoy" not in concept.traits:
+            if Trait.DECOY not in concept.traits:
                 added.append(Span(start, end, min(concept.mentioned_as)))
     added += _companions(mentions, note, tokens, graph, overlapping)
     return [mention for mention in mentions if mention.start not in replaced], added
@@ -41,9 +42,9 @@ def _companions(
     reported = {mention.sentence for mention in mentions if mention.label not in ("SCAN", "SEX")}
     unreported = {m.clause for m in mentions if m.label == "SCAN" and m.sentence not in reported}
     for wanting, place_of, names, label in (
-        (siteless, note.clause_at, graph.site_names, "SITE"),  # A bare "haematoma" could lie anywhere.
-        (dense, note.sentence_at, graph.calcification_names, "LESION"),
-        (unreported, note.clause_at, graph.normal_names, "LESION"),
+        (siteless, note.clause_at, graph.language.sought.sites, "SITE"),  # A bare "haematoma" could lie anywhere.
+        (dense, note.sentence_at, graph.language.sought.calcification, "LESION"),
+        (unreported, note.clause_at, graph.language.sought.normal_scan, "LESION"),
     ):
         for start, end, _ in names.find(tokens) if wanting else ():
             if place_of(start) in wanting and not overlapping(start, end):

@@ -43,14 +43,20 @@ class Cues:
     def __init__(self, note: Note, tokens: Sequence[Token], graph: KnowledgeGraph, mentions: Sequence[Mention]) -> None:
         self._note, self._graph = note, graph
         self._mention_starts, self._mentions = [mention.start for mention in mentions], mentions
-        headings = ((match.start, match.end, match.entries[0]) for match in graph.headings.find(tokens))
+        headings = ((match.start, match.end, match.entries[0]) for match in graph.language.cues.headings.find(tokens))
         self._sections = Sections(note, headings)
-        found = [_Found(start, end, cue) for start, end, cues in graph.cues.find(tokens) for cue in cues]
-        found += (_Found(start, end, cue) for start, end, cues in graph.context_words.find(tokens) for cue in cues)
+        found = [
+            _Found(start, end, cue) for start, end, cues in graph.language.cues.triggers.find(tokens) for cue in cues
+        ]
+        found += (
+            _Found(start, end, cue)
+            for start, end, cues in graph.language.cues.context_words.find(tokens)
+            for cue in cues
+        )
         self._cues = sorted((one for one in found if one.cue.effect != "anchor"), key=itemgetter(0))
         self._anchors = {
             label: [one.start for one in found if one.cue.effect == "anchor" and label in one.cue.targets]
-            for label in graph.anchored
+            for label in graph.language.cues.anchored
         }
         self._cue_starts = [found.start for found in self._cues]
 
@@ -73,7 +79,7 @@ class Cues:
         near = anchors[
             bisect_left(anchors, mention.start - _FARTHEST) : bisect_left(anchors, mention.end + _FARTHEST // 4)
         ]
-        if self._graph.anchored[mention.label] == "sentence":
+        if self._graph.language.cues.anchored[mention.label] == "sentence":
             return any(self._note.sentence_at(start) == mention.sentence for start in near)
         return bool(near)
 
@@ -152,7 +158,7 @@ class Cues:
 
     def _section(self, mention: Mention) -> Iterator[Claim]:
         section = self._sections.at(mention.start)
-        cue = self._graph.section_cues.get(section.name)
+        cue = self._graph.language.cues.of_section.get(section.name)
         if cue and cue.applies_to(mention.label):
             is_first = mention.sentence == section.first_sentence
             is_block = (

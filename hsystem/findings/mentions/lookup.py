@@ -12,6 +12,7 @@ from hsystem.findings.values.grades import classes_after
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import Token, tokenise
+from hsystem.kg.traits import Trait
 from hsystem.notes.note import Note
 
 _FIGURE = r"(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+(?:\.[0-9]+)?)(?: ?/ ?[0-9]{2,3}(?![0-9/]))?"
@@ -29,11 +30,11 @@ def with_looked_up(spans: Sequence[Span], note: Note, tokens: Sequence[Token], g
         at = bisect_right(ends, start)
         return [span for span in (*spans[at : at + 8], *added[-2:]) if span.start < end and start < span.end]
 
-    for start, end, concepts in graph.looked_up.find(tokens):
+    for start, end, concepts in graph.language.sought.looked_up.find(tokens):
         held, concept = overlapping(start, end), concepts[0]
         if any(span.end - span.start > LONGEST_MENTION for span in held):
             continue
-        if "classed" in concept.traits:
+        if Trait.CLASSED in concept.traits:
             if any(classes_after(end, concepts, note, graph)):
                 replaced.update(held)
                 added.append(Span(start, end, "TEST"))
@@ -42,10 +43,10 @@ def with_looked_up(spans: Sequence[Span], note: Note, tokens: Sequence[Token], g
             added += [replace(held[0], end=denial)] * (denial > held[0].start)
             added.append(Span(start, end, held[0].label))
         elif (
-            "exactName" in concept.traits
+            Trait.EXACT_NAME in concept.traits
             or (  # The tagger may take "swirl sign negative" for one thing.
                 (concept.kind == "Flag" or concept.implies)
-                and not any(graph.linker.link(s.label, note.folded[s.start : s.end]) for s in held)
+                and not any(graph.language.linker.link(s.label, note.folded[s.start : s.end]) for s in held)
             )
         ):
             replaced.update(held)
@@ -82,7 +83,7 @@ def _opens_a_panel(end: int, following: Sequence[Span], note: Note) -> bool:
 def _denial_in(start: int, end: int, note: Note, graph: KnowledgeGraph) -> int | None:
     """Where the words before a denial end. It must touch the name: "non-alcoholic cirrhosis" denies nothing."""
     words = note.folded[start:end].rstrip()
-    for first, last, cues in graph.cues.find(tokenise(words)):
+    for first, last, cues in graph.language.cues.triggers.find(tokenise(words)):
         if last == len(words) and any((cue.effect, cue.direction) == ("absent", "forward") for cue in cues):
             return start + len(words[:first].rstrip())
     return None
@@ -90,10 +91,12 @@ def _denial_in(start: int, end: int, note: Note, graph: KnowledgeGraph) -> int |
 
 def _value_after(concept: Concept, position: int, tagged: bool, note: Note, graph: KnowledgeGraph) -> Span | None:
     """A number tied to the name by words such as "was low at", and borne out by its unit or by the tagger's name."""
-    if not (match := _VALUE.match(note.folded, position)) or not graph.only_links(_ABBREVIATION.sub(" ", match[1])):
+    if not (match := _VALUE.match(note.folded, position)) or not graph.language.only_links(
+        _ABBREVIATION.sub(" ", match[1])
+    ):
         return None
     label, tail = min(concept.default_for, default="RESULT"), note.folded[match.end() : match.end() + 24]
-    unit = next(graph.units.find(tokenise(tail)), None)
+    unit = next(graph.language.units.find(tokenise(tail)), None)
     if unit and _BEFORE_UNIT.fullmatch(tail, 0, unit.start):
         fitting = any(scale.unit in unit.entries for scale in concept.scales)
         return Span(match.start(2), match.end() + unit.end, label) if fitting else None

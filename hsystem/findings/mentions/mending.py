@@ -21,11 +21,11 @@ def _as_named(spans: Iterable[Span], folded: str, tokens: Sequence[Token], graph
     """In "HR 110-120" the name decides, though the figures look like a pressure. Not so in "BP/HR 150/90, 80"."""
     named = {
         gap.end(): labels[0]
-        for start, end, labels in graph.vital_names.find(tokens)
+        for start, end, labels in graph.language.sought.vitals.find(tokens)
         if folded[start - 1 : start] != "/" and (gap := _AFTER_NAME.match(folded, end))
     }
     for span in spans:
-        label = named.get(span.start, span.label) if span.label in graph.vital_labels else span.label
+        label = named.get(span.start, span.label) if span.label in graph.language.sought.vital_labels else span.label
         yield span if label == span.label else replace(span, label=label)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hsystem.core.results import Doubt
 from hsystem.core.spans import Link, Place
 from hsystem.kg.concepts import Concept
+from hsystem.kg.traits import Trait
 
 LONGEST_MENTION = 200  # Characters. No reader looks farther, which keeps time linear.
 NOT_ACTUAL = frozenset({"other", "hypothetical", "ordered", "refused", "allergy", "reference", "target"})
@@ -71,7 +72,7 @@ class Mention(NamedTuple):
                 return True
         return False
 
-    def has(self, trait: str) -> bool:
+    def has(self, trait: Trait) -> bool:
         for concept in self.concepts:  # noqa: SIM110
             if trait in concept.traits:
                 return True

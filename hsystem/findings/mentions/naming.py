@@ -17,12 +17,12 @@ _LONG_WORD, _ALIKE = re.compile("[a-z]{7,}"), 0.8
 
 def named(span: Span, note: Note, graph: KnowledgeGraph, similarity: Similarity | None) -> Mention | None:
     """None for a false alarm of the tagger."""
-    words, linker = note.folded[span.start : span.end], graph.linker
+    words, linker = note.folded[span.start : span.end], graph.language.linker
     if span.label == "SCAN" and is_of_another_organ(span, note.folded, graph):
         return None
     concepts, similar = linker.link(span.label, words), None
     if (required := linker.required(span.label)) and not any(concept.is_a(required) for concept in concepts):
-        concepts = linker.link(span.label, _respelt(words, graph.concepts[required].stems))
+        concepts = linker.link(span.label, _respelt(words, graph.terminology.concepts[required].stems))
         if not any(concept.is_a(required) for concept in concepts):
             return None
     if not concepts and span.label in ("CONDITION", "DRUG") and is_han(words[-1]):

@@ -8,6 +8,7 @@ from hsystem.findings.record.entries import Entry
 from hsystem.findings.timeline import Timeline
 from hsystem.findings.values.periods import Period
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 _SURELY_EARLIER = 0.8
 _REPORT_SENTENCES = 3  # From a clot's size to the last finding of the same scan.
@@ -56,8 +57,8 @@ class Dating:
             yield from ((sentence, then) for sentence, then in old.items() if sentence not in new and then != written)
 
     def _dated(self, one: Observation, entry: Entry, written: Period, copied: dict[int, Period]) -> Observation:
-        concept = self._graph.concepts[one.key]
-        if concept.kind == "Flag" and concept.traits.isdisjoint(("fleeting", "canResolve")):
+        concept = self._graph.terminology.concepts[one.key]
+        if concept.kind == "Flag" and concept.traits.isdisjoint((Trait.FLEETING, Trait.CAN_RESOLVE)):
             return one._replace(period=written)  # Of a history, the last word counts.
         if one.mention and one.mention.sentence in copied:
             return one._replace(period=copied[one.mention.sentence], earlier=1.0)
@@ -79,7 +80,7 @@ class Dating:
         sizes = {one.mention.sentence: one for one in said if one.key == "volume_ml" and one.mention}
         present = any(one.period == written for one in said if one.key == "volume_ml")
         for one in said:
-            if one.mention and not present and "canResolve" in self._graph.concepts[one.key].traits:
+            if one.mention and not present and Trait.CAN_RESOLVE in self._graph.terminology.concepts[one.key].traits:
                 near = (sizes.get(one.mention.sentence - back) for back in range(_REPORT_SENTENCES))
                 if (size := next(filter(None, near), None)) and one.key != "deterioration":
                     one = one._replace(period=size.period)

@@ -8,14 +8,17 @@ from hsystem.findings.observations import Observation
 from hsystem.findings.timeline import Timeline
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 _WRITTEN_UP = timedelta(hours=12)  # For so long after a test, a note may be giving its result, or an older one.
 _ROUNDING = 0.05
-_JUDGED_ELSEWHERE = ("doubtedIfDenied", "fleeting", "canResolve")
+_JUDGED_ELSEWHERE = (Trait.DOUBTED_IF_DENIED, Trait.FLEETING, Trait.CAN_RESOLVE)
 
 
 def with_disputes(timeline: Timeline, graph: KnowledgeGraph) -> Timeline:
-    coded = [graph.concepts[key] for key, said in timeline.items() if any(one.source == "record" for one in said)]
+    coded = [
+        graph.terminology.concepts[key] for key, said in timeline.items() if any(one.source == "record" for one in said)
+    ]
     denied = {concept.key for concept in coded if _is_denied(timeline[concept.key], concept)}
     disputed = dict(timeline)
     for concept in coded:

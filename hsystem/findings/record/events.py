@@ -19,6 +19,7 @@ from hsystem.findings.values.times import read_times
 from hsystem.kg.clocks import Event
 from hsystem.kg.conditions import Between
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 ANY_TIME = Period(datetime(1800, 1, 1), datetime(2400, 1, 1))  # An end that is not known.
 _REPORTED_WITHIN = timedelta(hours=3)  # Until then, a scan's report may be that of the scan already told of.
@@ -38,7 +39,7 @@ class Occurrence(NamedTuple):
 def readings(record: ReadRecord, key: str, graph: KnowledgeGraph) -> list[Observation]:
     """The values of a quantity that can be trusted, oldest first."""
     said = [one for one in record.timeline.get(key, ()) if not (one.doubt or one.impossible or one.number is None)]
-    if "needsNameOrUnit" in graph.concepts[key].traits:
+    if Trait.NEEDS_NAME_OR_UNIT in graph.terminology.concepts[key].traits:
         said = [one for one in said if not one.is_bare] or said
     return in_order(said)
 
@@ -127,7 +128,7 @@ class Events:
     def _treated(self, keys: frozenset[str]) -> Occurrence:
         def is_one(key: str, value: object) -> bool:
             named = value if isinstance(value, list) else [key] * (value is True)
-            return any(not keys.isdisjoint(self._graph.concepts[name].lineage) for name in named)
+            return any(not keys.isdisjoint(self._graph.terminology.concepts[name].lineage) for name in named)
 
         held = {key: one for key in ("given", *keys) if (one := self._found.get(key)) and is_one(key, one.value)}
         said = [one for key in ("given", *keys) for one in self._record.timeline.get(key, ()) if is_one(key, one.value)]
@@ -189,7 +190,7 @@ class Events:
 
     def _scans(self, place: int, since: datetime) -> Iterator[Occurrence]:
         """Later notes repeat the first scan, so a mention alone leaves doubt."""
-        record, words = self._record, self._graph.concepts["another_scan"].stems
+        record, words = self._record, self._graph.terminology.concepts["another_scan"].stems
         for one in (*record.timeline.get("head_imaging", ()), *record.timeline.get("volume_ml", ())):
             entry, offset = record.entries[one.entry], record.offsets[one.entry]
             if one.end <= place or one.value is False or (entry.stages and one.key == "volume_ml"):

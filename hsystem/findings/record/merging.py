@@ -14,6 +14,7 @@ from hsystem.findings.record.updates import Updates
 from hsystem.findings.timeline import Timeline, with_differences
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 _AGE_SLIP = 2  # Years. Chinese notes may count age from conception.
 
@@ -27,7 +28,9 @@ def merged(
     dating = Dating(entries, graph)
     for rank, (entry, timeline, offset) in enumerate(zip(entries, timelines, offsets, strict=True)):
         if entry.is_past:
-            timeline = {key: list(_still_true(said, graph.concepts[key], entry)) for key, said in timeline.items()}
+            timeline = {
+                key: list(_still_true(said, graph.terminology.concepts[key], entry)) for key, said in timeline.items()
+            }
         for one in dating.dated(entry, timeline):
             whole[one.key].append(_moved(one, offset)._replace(entry=rank))
     corrects = {rank for rank, entry in enumerate(entries) if entry.stages and _is_a_correction(entry.stages)}
@@ -54,7 +57,7 @@ def _still_true(said: Sequence[Observation], concept: Concept, entry: Entry) -> 
     """Of an earlier illness: lasting diseases, allergies, and the drugs and wishes that may have changed since."""
     for one in said:
         if concept.key in ("allergies", "sex") or (concept.is_lasting and one.value is True):
-            yield one._replace(earlier=1.0) if entry.stages and "revocable" in concept.traits else one
+            yield one._replace(earlier=1.0) if entry.stages and Trait.REVOCABLE in concept.traits else one
         elif "DRUG" in concept.mentioned_as and one.value is True:
             yield one.doubted("outdated") if entry.stages else one
 

@@ -17,6 +17,7 @@ from hsystem.findings.state import Findings, present_state
 from hsystem.findings.timeline import Timeline
 from hsystem.findings.values.treatments import MOST_UNKNOWN, unknown_drugs, unlinked_drugs
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 _REMEMBERED, _LONGEST_REMEMBERED = 256, 10_000  # Documents, and characters in each.
 
@@ -65,7 +66,7 @@ class ReadRecord:
         if len(periods) < 2:
             return {}
         hours = {}
-        for concept in graph.having("runsOn"):
+        for concept in graph.terminology.having(Trait.RUNS_ON):
             said = self.timeline.get(concept.key)
             stated = self.entries[said[0].entry].period if said else periods[0]
             if stated and periods[-1].start > stated.end:
@@ -102,7 +103,7 @@ class RecordReader:
         if isinstance(coded := entry.source, Coded):
             values = parse_corrections(coded.findings, self._extractor.graph)
             place = ((0, len(coded.text)),)
-            concepts = self._extractor.graph.concepts
+            concepts = self._extractor.graph.terminology.concepts
             broader = {  # Warfarin is an anticoagulant.
                 other: [Observation(other, True, place, coded.doubt, basis=(key,), source="record")]
                 for key, value in values.items()

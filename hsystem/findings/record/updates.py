@@ -8,6 +8,7 @@ from hsystem.findings.record.dating import looks_back
 from hsystem.findings.timeline import Timeline, latest
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 _OF_THE_BLEED = ("site", "side", "volume_ml", "diameter_cm", "second_diameter_cm", "third_diameter_cm", "clot_size")
 
@@ -18,21 +19,21 @@ class Updates:
     def __init__(self, whole: Timeline, corrects: Container[int], graph: KnowledgeGraph) -> None:
         self._whole, self._corrects, self._graph = whole, corrects, graph
         self._operated = self._last_operation()
-        bedside = (one for concept in graph.having("fleeting") for one in whole.get(concept.key, ()))
+        bedside = (one for concept in graph.terminology.having(Trait.FLEETING) for one in whole.get(concept.key, ()))
         self._examined = max((one.entry for one in bedside if not looks_back(one)), default=0)
 
     def applied(self) -> Timeline:
-        updated = {key: self._updated(said, self._graph.concepts[key]) for key, said in self._whole.items()}
+        updated = {key: self._updated(said, self._graph.terminology.concepts[key]) for key, said in self._whole.items()}
         if "ich" in updated and not any(one.value for one in updated["ich"]):
             updated = {key: said for key, said in updated.items() if key not in _OF_THE_BLEED}
         return {**updated, **self._outgrown(updated)}
 
     def _last_operation(self) -> int:
         """The entry that first tells of the newest kind of operation."""
-        concepts, first_told = self._graph.concepts, dict[str, int]()
+        concepts, first_told = self._graph.terminology.concepts, dict[str, int]()
         for one in self._whole.get("given", ()):
             for key in one.value if isinstance(one.value, list) else ():
-                if "relievesPressure" in concepts[key].traits:
+                if Trait.RELIEVES_PRESSURE in concepts[key].traits:
                     first_told.setdefault(key, one.entry)
         named = [entry for key, entry in first_told.items() if concepts[key].ancestors]  # More than "surgery".
         return max(named or first_told.values(), default=0)
@@ -40,17 +41,17 @@ class Updates:
     def _updated(self, said: Sequence[Observation], concept: Concept) -> Sequence[Observation]:
         if concept.key in ("age", "sex"):
             return self._who(said)
-        if "canResolve" in concept.traits:
+        if Trait.CAN_RESOLVE in concept.traits:
             said = [one._replace(earlier=1.0) if one.entry < self._operated else one for one in said]
         if concept.key in ("site", "side"):
             corrected = max((one.entry for one in said if one.entry in self._corrects), default=0)
             return [one for one in said if one.entry >= corrected]
         if concept.kind != "Flag":
             return said
-        if "fleeting" in concept.traits:  # A crisis may be over once the patient has been seen again.
+        if Trait.FLEETING in concept.traits:  # A crisis may be over once the patient has been seen again.
             return [one._replace(earlier=1.0) if one.entry < self._examined else one for one in said]
         last = _newest(said)
-        if not concept.traits.isdisjoint(("canResolve", "revocable")):
+        if not concept.traits.isdisjoint((Trait.CAN_RESOLVE, Trait.REVOCABLE)):
             return [one for one in said if not _replaces(last, one)]
         # To deny a class answers a doubt about one of its drugs. What was sure goes only if it is taken back.
         denial = _newest([one for key in concept.lineage for one in self._whole.get(key, ()) if one.value is False])

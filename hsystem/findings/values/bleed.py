@@ -13,6 +13,7 @@ from hsystem.findings.values.degree import degree_of
 from hsystem.findings.values.quantities import Quantities
 from hsystem.findings.values.scans import clear_of_blood
 from hsystem.findings.values.volume import read_size
+from hsystem.kg.traits import Trait
 
 _FLUIDS = ("VOMITING", "SIGN", "DRUG")  # A volume after these is of vomit, melaena or an infusion.
 _REPORT_SENTENCES = 3  # From a scan's name to the end of what it is taken to report.
@@ -32,14 +33,14 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities, is_known: bo
     scans = [mention for mention in mentions if mention.label == "SCAN" and mention.is_affirmed]
     reported = {scan.sentence + after for scan in scans for after in range(_REPORT_SENTENCES)}
     bleeds, loose = _attach_details(mentions)
-    has_other_bleed = any(mention.is_current and mention.has("otherBleed") for mention in mentions)
+    has_other_bleed = any(mention.is_current and mention.has(Trait.OTHER_BLEED) for mention in mentions)
     credible = _in_the_brain(bleeds, loose, mentions, reported, has_other_bleed)
     if is_known:
         credible = [b for b in bleeds if b in credible or b.details or b.mention.sentence in reported]
     ventricular = [m for m in mentions if m.label == "IVH" and m.is_current and not has_other_bleed]
     has_loose_site = any(detail.label == "SITE" for detail in loose)
     if not has_loose_site:  # With no bleed named, "extension" could be anything's.
-        stems = quantities.graph.concepts["ventricles"].stems
+        stems = quantities.graph.terminology.concepts["ventricles"].stems
         ventricular = [m for m in ventricular if any(stem in m.words for stem in stems)]
 
     denials = clear_of_blood(mentions, scans)
@@ -84,7 +85,7 @@ def _in_the_brain(
     bleeds: list[_Bleed], loose: list[Mention], mentions: Sequence[Mention], reported: set[int], has_other_bleed: bool
 ) -> list[_Bleed]:
     """A bare "haematoma" could lie anywhere, and a dense area could be calcium."""
-    bare_counts = not has_other_bleed and any(mention.has("neurological") for mention in mentions)
+    bare_counts = not has_other_bleed and any(mention.has(Trait.NEUROLOGICAL) for mention in mentions)
     # On a form, the site has a line of its own.
     placed = reported | {one.sentence + off for one in loose if one.label == "SITE" and one.concepts for off in (-1, 1)}
     calcified = {m.clause - back for m in mentions if m.names("calcification") and not m.is_denied for back in range(3)}
@@ -148,10 +149,10 @@ def _attach_details(mentions: Sequence[Mention]) -> tuple[list[_Bleed], list[Men
     others = []
     for before, mention in zip([None, *mentions], mentions, strict=False):
         # The tagger may cut "subdural haematoma" in two.
-        second_word = before and before.has("otherBleed") and mention.start - before.end <= 1
+        second_word = before and before.has(Trait.OTHER_BLEED) and mention.start - before.end <= 1
         if mention.label == "BLEED" and not (second_word and before and before.clause == mention.clause):
             bleeds[mention.start] = _Bleed(mention, [])
-        elif mention.has("hasOwnSite"):
+        elif mention.has(Trait.HAS_OWN_SITE):
             others.append(mention)
 
     loose, in_order = [], [bleed.mention for bleed in bleeds.values()]
@@ -199,7 +200,9 @@ def _location(details: Sequence[Mention], quantities: Quantities) -> Iterator[Ob
 
     sides: dict[int, dict[str, Mention]] = defaultdict(dict)
     for detail in details:
-        for concept in quantities.graph.linker.link("SIDE", detail.words) if detail.label in ("SIDE", "SITE") else ():
+        for concept in (
+            quantities.graph.language.linker.link("SIDE", detail.words) if detail.label in ("SIDE", "SITE") else ()
+        ):
             sides[detail.sentence][concept.key] = detail
     for named in sides.values():
         yield Observation(

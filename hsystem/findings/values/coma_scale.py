@@ -23,7 +23,10 @@ def read_coma_scale(mention: Mention, quantities: Quantities) -> Iterator[Observ
         return  # The foot of a fraction, as in "power 4/5".
     part_name = _GCS_PART_NAME.search(quantities.note.folded, max(mention.start - 20, 0), mention.start)
     words = (part_name[0] if part_name else "") + mention.words
-    text, concepts = in_digits(re.sub("(?<=[0-9]),|(?<=v)(?:nt|[tae])(?=m)", ";", words)), quantities.graph.concepts
+    text, concepts = (
+        in_digits(re.sub("(?<=[0-9]),|(?<=v)(?:nt|[tae])(?=m)", ";", words)),
+        quantities.graph.terminology.concepts,
+    )
     parts: dict[str, float] = {}
     for key, pattern in _GCS_PART.items():
         if match := pattern.search(text):

@@ -13,11 +13,11 @@ _WORDS_BETWEEN = 1
 
 def degree_of(mention: Mention, details: Sequence[Mention], key: str, quantities: Quantities) -> Iterator[Observation]:
     """The word must stand in the mention, or just before it or one of its details in the same clause."""
-    note, concept = quantities.note, quantities.graph.concepts[key]
+    note, concept = quantities.note, quantities.graph.terminology.concepts[key]
     phrase = [one for one in (mention, *details) if one.clause == mention.clause and one.start <= mention.start]
     origin = max(min(one.start for one in phrase) - _REACH, 0)
     tokens = tokenise(note.folded[origin : mention.end])
-    for start, end, (degree, *_) in quantities.graph.degrees[key].find(tokens):
+    for start, end, (degree, *_) in quantities.graph.language.degrees[key].find(tokens):
         following = min((one.start for one in phrase if one.end > origin + start), default=mention.start)
         between = sum(end <= first < following - origin for _, first, _ in tokens)
         if note.clause_at(origin + start) == mention.clause and between <= _WORDS_BETWEEN + (

@@ -25,7 +25,7 @@ class _Patterns(NamedTuple):
 
 @lru_cache(maxsize=8)
 def _patterns(graph: KnowledgeGraph) -> _Patterns:
-    concepts = graph.concepts
+    concepts = graph.terminology.concepts
     keys = {word.lower(): key for name, key in _KEYS.items() for word in concepts[name].stems}
     name, times = any_of(concepts["mrs"].names).pattern, any_of(tuple(keys))
     link, since, also = (any_of(concepts[f"mrs_{key}"].stems).pattern for key in ("link", "from", "and"))
@@ -50,7 +50,7 @@ def read_disability(note: Note, graph: KnowledgeGraph, in_hindsight: bool) -> It
     text, patterns = note.folded, _patterns(graph)
     for first in patterns.first.finditer(text):
         *earlier, before = CLAUSE_END.split(text[max(first.start() - _REACH, 0) : first.start()])
-        if any_of(graph.concepts["mrs_supposed"].stems).search(before):
+        if any_of(graph.terminology.concepts["mrs_supposed"].stems).search(before):
             continue
         is_led_in = earlier and len(earlier[-1]) <= _LEAD_IN and text[first.start() - len(before) - 1] == ","
         leading = [before + first[0], earlier[-1] if is_led_in else ""]
@@ -62,7 +62,7 @@ def read_disability(note: Note, graph: KnowledgeGraph, in_hindsight: bool) -> It
             times += patterns.times.findall(leading[1])[::-1]
             key, score = patterns.keys[times[0]] if times else "mrs", int(found["score"])
             is_unclear = found["range"] or (in_hindsight and not times)
-            if (found is first or times) and graph.concepts[key].allows(score):
+            if (found is first or times) and graph.terminology.concepts[key].allows(score):
                 start = first.start() if found is first else found.start("score")
                 yield Observation(key, score, ((start, found.end()),), "ambiguous" if is_unclear else None)
             found, leading = further, ["", ""]

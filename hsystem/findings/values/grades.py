@@ -11,6 +11,7 @@ from hsystem.findings.observations import Observation, observe
 from hsystem.kg.concepts import NONE, Concept
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import tokenise
+from hsystem.kg.traits import Trait
 from hsystem.notes.note import Note
 
 _REACH = 40
@@ -32,14 +33,16 @@ def read_grades(mentions: Sequence[Mention], note: Note, graph: KnowledgeGraph) 
     named: dict[Concept, list[Mention]] = defaultdict(list)
     for mention in mentions:
         flags = (key for concept in mention.concepts for key in (concept.key, *concept.ancestors))
-        for grade in {graph.grade_of[flag]: None for flag in flags if flag in graph.grade_of}:
+        for grade in {graph.terminology.grade_of[flag]: None for flag in flags if flag in graph.terminology.grade_of}:
             named[grade].append(mention)
-        if mention.label == "TEST" and (classed := [c for c in mention.concepts if "classed" in c.traits]):
+        if mention.label == "TEST" and (classed := [c for c in mention.concepts if Trait.CLASSED in c.traits]):
             for key, value, end in classes_after(mention.end, classed, note, graph):
                 yield Observation(key, value, ((mention.start, end),))
         elif mention.is_history:
             yield from (
-                observe(mention, key, True) for key, events in graph.grades.past_of.items() if mention.names(*events)
+                observe(mention, key, True)
+                for key, events in graph.language.grades.past_of.items()
+                if mention.names(*events)
             )
     for grade, own in named.items():
         yield from _grade(grade, own, note, graph)
@@ -52,13 +55,13 @@ def _grade(grade: Concept, mentions: Sequence[Mention], note: Note, graph: Knowl
     if graded:
         level, mention, place = max(graded, key=lambda found: (found[1].is_current, found[0]))
         observation = observe(
-            mention, grade.key, graph.concepts[grade.options[level]].value if grade.options else level
+            mention, grade.key, graph.terminology.concepts[grade.options[level]].value if grade.options else level
         )
         yield observation._replace(places=((min(place[0], mention.start), max(place[1], mention.end)),))
     elif not affirming:
         for mention in mentions:
             # "No fluid wave" leaves room for a little ascites.
-            whole = any(c.key in grade.grade_of or "deniesBroader" in c.traits for c in mention.concepts)
+            whole = any(c.key in grade.grade_of or Trait.DENIES_BROADER in c.traits for c in mention.concepts)
             if mention.is_denied and whole and not any(_levels(grade, mention, note, graph)):
                 yield observe(mention, grade.key, NONE if grade.options else 0)
 
@@ -67,7 +70,7 @@ def _levels(
     grade: Concept, mention: Mention, note: Note, graph: KnowledgeGraph
 ) -> Iterator[tuple[int, tuple[int, int]]]:
     """Those inside the mention, or tied to it by nothing but words such as "amount of"."""
-    origin, words = max(mention.start - _REACH, 0), graph.grades
+    origin, words = max(mention.start - _REACH, 0), graph.language.grades
     text = note.folded[origin : mention.end + _REACH]
     tokens = tokenise(text)
     levels = [(start, end, entries[0]) for start, end, entries in words.levels[grade.key].find(tokens)]
@@ -94,8 +97,8 @@ def classes_after(
     """The key, value and end of what follows the name of a class. Child-Pugh may give both a letter and a score."""
     text, at, numbered = note.folded[position : position + _REACH], 0, False
     tokens = tokenise(text)
-    joints = {match.start: match.end for match in graph.grades.joints.find(tokens)}
-    numbering = [match.end for match in graph.grades.numbering.find(tokens)]
+    joints = {match.start: match.end for match in graph.language.grades.joints.find(tokens)}
+    numbering = [match.end for match in graph.language.grades.numbering.find(tokens)]
     while at < len(text):
         if text[at] in " -" or at in joints:
             at = joints.get(at, at + 1)
@@ -108,7 +111,7 @@ def classes_after(
             return
         written, found = f"{number or ''}{match[2] or ''}", list[tuple[str, Value, int]]()
         for concept in concepts:
-            if written in (graph.concepts[option].value for option in concept.options):
+            if written in (graph.terminology.concepts[option].value for option in concept.options):
                 found.append((concept.key, written, position + at))
             elif number and not concept.options and concept.allows(number):
                 found.append((concept.key, number, position + at))

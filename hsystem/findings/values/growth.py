@@ -18,7 +18,9 @@ def read_growth_inputs(
         is_denied = "denied" in mention.attributes and mention.is_actual and "others" not in mention.cue_names
         if is_denied and any(concept.key in ("parenchymal_bleed", "stroke") for concept in mention.concepts):
             clause = " ".join(beside(folded, *mention.place))
-            if "history" in mention.attributes or any_of(graph.concepts["history_word"].stems).search(clause):
+            if "history" in mention.attributes or any_of(graph.terminology.concepts["history_word"].stems).search(
+                clause
+            ):
                 yield observe(mention, "previous_ich", False)
 
 

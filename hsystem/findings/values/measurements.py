@@ -50,7 +50,7 @@ def read_measurements(mentions: Sequence[Mention], quantities: Quantities) -> It
 
 def _pressure(mention: Mention, quantities: Quantities) -> Iterator[Observation]:
     mention = mention._replace(words=re.sub(r"(?<=0)'?s\b", "", mention.words))  # "In the 190s" is no time.
-    text, concepts = quantities.digits(mention), quantities.graph.concepts
+    text, concepts = quantities.digits(mention), quantities.graph.terminology.concepts
     around = quantities.note.folded[max(mention.start - 2, 0) : mention.end + 2]
     if not (first := AMOUNT.search(text)) or _DATE.search(around):
         return

@@ -11,6 +11,7 @@ from hsystem.findings.values.numbers import NUMBER
 from hsystem.findings.values.quantities import Quantities
 from hsystem.kg.concepts import Concept
 from hsystem.kg.lexicon import tokenise
+from hsystem.kg.traits import Trait
 
 _CODE = re.compile(r"[a-z][0-9]|[0-9]+[a-df-wyz][0-9]")  # The A1c of haemoglobin, the 3N0 of pT3N0.
 _SLASHED = re.compile(rf"{NUMBER}(?: ?/ ?{NUMBER})+")
@@ -33,7 +34,7 @@ def read_tests(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
 
 def _is_of_spinal_fluid(test: Mention, concept: Concept) -> bool:
     return (
-        "inSpinalFluid" in concept.traits
+        Trait.IN_SPINAL_FLUID in concept.traits
         and "spinal_fluid" in test.cue_names
         and not MEASUREMENTS.of_blood.search(test.words)
     )
@@ -47,7 +48,7 @@ def _entries(mentions: Sequence[Mention], quantities: Quantities) -> list[Mentio
         if mention.label not in ("TEST", "RESULT") or (last and mention.end <= last.end):
             continue
         if last and last.label == mention.label == "TEST":
-            if not mention.concepts and quantities.graph.only_links(mention.words):
+            if not mention.concepts and quantities.graph.language.only_links(mention.words):
                 continue  # Bilirubin, total
             if mention.concepts and mention.concepts == last.concepts:
                 entries.pop()  # Alanine aminotransferase (ALT)
@@ -68,7 +69,7 @@ def _unslashed(mention: Mention, quantities: Quantities) -> list[Mention]:
             start=mention.start + part.start(),
             end=mention.start + part.end(),
             words=part[0],
-            concepts=quantities.graph.linker.link(mention.label, part[0]),
+            concepts=quantities.graph.language.linker.link(mention.label, part[0]),
         )
         for part in re.finditer(pattern, mention.words)
     ]
@@ -119,13 +120,13 @@ def _is_ratio(test: Mention, folded: str) -> bool:
 def _measured(test: Mention, result: Mention, quantities: Quantities) -> Concept | None:
     graph, folded, concepts = quantities.graph, quantities.note.folded, test.concepts
     if not concepts and test.words.count("(") > test.words.count(")") and folded[test.end : test.end + 1] != ")":
-        concepts = graph.linker.link("TEST", test.words.rpartition("(")[2])  # 肌酐升高(Cr 243)
-    if len(concepts) != 1 or concepts[0].kind != "Quantity" or "classed" in concepts[0].traits:
+        concepts = graph.language.linker.link("TEST", test.words.rpartition("(")[2])  # 肌酐升高(Cr 243)
+    if len(concepts) != 1 or concepts[0].kind != "Quantity" or Trait.CLASSED in concepts[0].traits:
         return None
     # The tagger may leave out the word that makes it another test: 直接|胆红素, creatinine| clearance.
     before = folded[max(test.start - _NEIGHBOUR, 0) : test.start]
     before = before.rstrip(" -") if before[-2:].isascii() else before  # Between Chinese words a space is a comma.
     after = folded[test.end : min(test.end + _NEIGHBOUR, result.end)].lstrip(" -,(")
-    if any(match.end == len(before) for match in graph.other_tests.find(tokenise(before))):
+    if any(match.end == len(before) for match in graph.language.other_tests.find(tokenise(before))):
         return None
-    return None if any(match.start == 0 for match in graph.other_tests.find(tokenise(after))) else concepts[0]
+    return None if any(match.start == 0 for match in graph.language.other_tests.find(tokenise(after))) else concepts[0]

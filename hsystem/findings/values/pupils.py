@@ -107,11 +107,11 @@ def _sizes(mention: Mention, eyes: Eyes, quantities: Quantities) -> Iterator[Obs
     numbers = [float(pair[1]), float(pair[2])] if pair else [midpoint(amount)] * len(eyes)
     units = quantities.units(text, (pair or amount).end())
     for eye, number in zip(eyes, numbers, strict=False):
-        yield from quantities.observe(mention, quantities.graph.concepts[f"pupil_{eye}_mm"], number, units)
+        yield from quantities.observe(mention, quantities.graph.terminology.concepts[f"pupil_{eye}_mm"], number, units)
 
 
 def _description(mention: Mention, eyes: Eyes, quantities: Quantities) -> Iterator[Observation]:
-    denied, link = mention.is_denied, quantities.graph.linker.link
+    denied, link = mention.is_denied, quantities.graph.language.linker.link
     # PERRL and "blown" speak of size and reflex at once, whichever label they got.
     one_word = mention.words.isascii() and " " not in mention.words and mention.words != "equally"
     reflex = {c.value for c in link("REFLEX", mention.words)} if mention.label == "REFLEX" or one_word else set()

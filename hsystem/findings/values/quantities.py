@@ -10,6 +10,7 @@ from hsystem.findings.values.numbers import AMOUNT, in_digits, midpoint
 from hsystem.kg.concepts import Concept, Scale
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import tokenise
+from hsystem.kg.traits import Trait
 from hsystem.notes.note import Note
 
 _NUMBER_BEFORE = re.compile(r"[0-9]*\.\Z")
@@ -31,7 +32,7 @@ class Quantities:
     def units(self, text: str, position: int) -> list[str]:
         """What the unit that follows a number could be."""
         tail = text[position : position + _TAIL + 8]
-        match = next(self.graph.units.find(tokenise(tail)), None)
+        match = next(self.graph.language.units.find(tokenise(tail)), None)
         return match.entries if match and MEASUREMENTS.before_unit.fullmatch(tail, 0, match.start) else []
 
     def read(self, mention: Mention, concept: Concept, *others: Mention) -> list[Observation]:
@@ -50,7 +51,7 @@ class Quantities:
         if (
             foreign
             and concept.scales
-            and any(one.entries == units for one in self.graph.units.find(tokenise(mention.words)))
+            and any(one.entries == units for one in self.graph.language.units.find(tokenise(mention.words)))
         ):
             return []
         scales = self._scales(concept, number, units)
@@ -61,7 +62,7 @@ class Quantities:
         observation = observe(mention, key, tidy(value), *others).doubted("ambiguous" if len(scales) > 1 else None)
         if direction := ("rise" in mention.attributes) - ("fall" in mention.attributes):
             return [observation._replace(value=tidy(direction * value), is_difference=True)]
-        impossible = not concept.allows(value) or ("whole" in concept.traits and not value.is_integer())
+        impossible = not concept.allows(value) or (Trait.WHOLE in concept.traits and not value.is_integer())
         places = observation.places if others else ((self._name_start(mention), mention.end),)
         bare = places == (mention.place,) and not re.search(r"[^0-9./ -]", mention.words)
         if impossible and bare:
@@ -72,7 +73,7 @@ class Quantities:
 
     def _scales(self, concept: Concept, number: float, units: list[str]) -> list[Scale]:
         named = next((scale for scale in concept.scales if scale.unit in units), None)
-        if named and ("unitSlips" not in concept.traits or concept.allows(number * named.factor + named.offset)):
+        if named and (Trait.UNIT_SLIPS not in concept.traits or concept.allows(number * named.factor + named.offset)):
             return [named]
         possible = [scale for scale in concept.scales if scale.bare_from <= number <= scale.bare_to]
         customary = [scale for scale in possible if scale.bare_in == self.note.language]
@@ -81,7 +82,9 @@ class Quantities:
     def _name_start(self, mention: Mention) -> int:
         """Evidence reads better as "GCS 7" than as "7"."""
         start = max(mention.start - 24, 0)
-        names = list(self.graph.linker.lexicon(mention.label).find(tokenise(self.note.folded[start : mention.start])))
+        names = list(
+            self.graph.language.linker.lexicon(mention.label).find(tokenise(self.note.folded[start : mention.start]))
+        )
         if names and (names[-1].start or not start):
             between = self.note.folded[start + names[-1].end : mention.start]
             if not re.search(r"[0-9,.;。\n]", between):

@@ -18,7 +18,9 @@ def is_of_another_organ(scan: Span, folded: str, graph: KnowledgeGraph) -> bool:
         _NAME_AFTER.match(folded, scan.end, scan.end + LONGEST_MENTION),
     )
     name = folded[before.start() if before else scan.start : after.end() if after else scan.end]
-    head, other = (any(stem in name for stem in graph.concepts[key].stems) for key in ("head", "other_organ"))
+    head, other = (
+        any(stem in name for stem in graph.terminology.concepts[key].stems) for key in ("head", "other_organ")
+    )
     return other and not head
 
 

@@ -8,6 +8,7 @@ from hsystem.findings.values.degree import degree_of
 from hsystem.findings.values.quantities import Quantities
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 _READ_ELSEWHERE = {"BLEED", "PUPIL", "REFLEX", "SHIFT", "DRUG", "PROCEDURE"}
 _WORST_FIRST = ("coma", "stupor", "somnolent", "alert")
@@ -25,7 +26,7 @@ def read_flags(mentions: Sequence[Mention], graph: KnowledgeGraph) -> Iterator[O
 
 def affirm(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterator[Observation]:
     """The concept, each broader flag, and what it implies."""
-    flags = ((key, True) for key in (concept.key, *concept.ancestors) if graph.concepts[key].kind == "Flag")
+    flags = ((key, True) for key in (concept.key, *concept.ancestors) if graph.terminology.concepts[key].kind == "Flag")
     for key, value in (*flags, *concept.implies):
         yield observe(mention, key, value, basis=(concept.key,))
 
@@ -33,10 +34,10 @@ def affirm(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterato
 def deny(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterator[Observation]:
     if mention.by_similarity:  # A guess at a word can raise a question, but cannot answer one.
         return
-    broader = concept.ancestors if "deniesBroader" in concept.traits else ()
-    classes = (other.key for other in graph.having("deniedWithClass") if other.is_a(concept.key))
+    broader = concept.ancestors if Trait.DENIES_BROADER in concept.traits else ()
+    classes = (other.key for other in graph.terminology.having(Trait.DENIED_WITH_CLASS) if other.is_a(concept.key))
     for key in dict.fromkeys((concept.key, *broader, *classes)):
-        if graph.concepts[key].kind == "Flag":
+        if graph.terminology.concepts[key].kind == "Flag":
             yield observe(mention, key, False)
 
 
@@ -52,7 +53,9 @@ def read_consciousness(mentions: Sequence[Mention], graph: KnowledgeGraph) -> It
     levels: list[Observation] = []
     for mention in mentions:
         if mention.label in ("CONSCIOUSNESS", "DECLINE") and mention.is_affirmed:
-            named = {concept.key for concept in graph.linker.link("CONSCIOUSNESS", mention.words)}  # "More drowsy."
+            named = {
+                concept.key for concept in graph.language.linker.link("CONSCIOUSNESS", mention.words)
+            }  # "More drowsy."
             level = next((level for level in _WORST_FIRST if level in named), None)
             vague = mention.names("altered_consciousness")
             if level and not (level == "alert" and (vague or mention.label == "DECLINE")):

@@ -14,6 +14,7 @@ from hsystem.findings.values.statements import affirm, deny
 from hsystem.findings.values.times import Time
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 _BLEEDING, _WORSENING = {"BLEED", "IVH", "SAH"}, {"DECLINE", "HERNIATION"}
 MOST_UNKNOWN = 8
@@ -25,7 +26,7 @@ def read_treatments(
 ) -> Iterator[Observation]:
     signs = _BLEEDING if in_hindsight else _BLEEDING | _WORSENING
     may_bleed = follows_a_bleed or any(
-        m.is_affirmed and (m.label in signs or m.has("otherBleed") or m.names("gi_bleed")) for m in mentions
+        m.is_affirmed and (m.label in signs or m.has(Trait.OTHER_BLEED) or m.names("gi_bleed")) for m in mentions
     )
     # Beside a list of drugs, "no drugs" is about street drugs or another time.
     medicated = any(m.label == "DRUG" and m.is_current and "given" not in m.attributes for m in mentions)
@@ -46,7 +47,7 @@ def read_complete_list(mentions: Sequence[Mention], graph: KnowledgeGraph) -> It
     only = next((one for one in mentions if one.label == "DRUG" and one.is_current and "only" in one.cue_names), None)
     guessed = any(one.label == "DRUG" and one.by_similarity for one in mentions)
     if only and "given" not in only.attributes and not guessed and not unknown_drugs(mentions):
-        yield from (one._replace(earlier=1.0) for one in deny(only, graph.concepts["any_medicine"], graph))
+        yield from (one._replace(earlier=1.0) for one in deny(only, graph.terminology.concepts["any_medicine"], graph))
 
 
 def read_other_drugs(mentions: Sequence[Mention], graph: KnowledgeGraph) -> Iterator[Observation]:
@@ -91,7 +92,7 @@ def _in_use(mention: Mention, concept: Concept, graph: KnowledgeGraph, bled: boo
     if mention.is_affirmed and "prophylactic" in mention.attributes and mention.names("heparin", "lmwh"):
         yield observe(mention, "prophylactic_heparin", True)
     elif mention.is_affirmed:
-        either = any(concept.is_a(other.key) for other in graph.having("givenAfterBleeds"))
+        either = any(concept.is_a(other.key) for other in graph.terminology.having(Trait.GIVEN_AFTER_BLEEDS))
         unclear = either and bled and "given" in mention.attributes and "treatment_dose" not in mention.cue_names
         unclear |= concept.key == "anticoagulant" and "prophylactic" in mention.attributes
         yield from (one.doubted("ambiguous" if unclear else None) for one in affirm(mention, concept, graph))

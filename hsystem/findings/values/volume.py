@@ -46,12 +46,12 @@ def _volume(mention: Mention, quantities: Quantities) -> list[Observation]:
     """ "Over 30 mL" is a bound, and no volume."""
     before = quantities.note.folded[max(mention.start - 4, 0) : mention.start] + re.split("[0-9]", mention.words)[0]
     bounds = (key for cue, key in _BOUNDS.items() if cue in mention.cue_names or _SIGNS[cue].search(before))
-    return quantities.read(mention, quantities.graph.concepts[next(bounds, "volume_ml")])
+    return quantities.read(mention, quantities.graph.terminology.concepts[next(bounds, "volume_ml")])
 
 
 def _size(mention: Mention, quantities: Quantities) -> list[Observation]:
     """The diameters, longest first, and the volume if there are three."""
-    (diameters, has_unit), concepts = _diameters(mention, quantities), quantities.graph.concepts
+    (diameters, has_unit), concepts = _diameters(mention, quantities), quantities.graph.terminology.concepts
     found = [
         one
         for key, diameter in zip(DIAMETERS, sorted(diameters, reverse=True), strict=False)

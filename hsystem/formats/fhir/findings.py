@@ -8,6 +8,7 @@ from hsystem.formats.fhir.inputs import instant
 from hsystem.formats.fhir.markdown import literal
 from hsystem.formats.fhir.writer import ATC, ICD10, LOINC, UCUM, Json, Writer, coded, hl7, notes, referring
 from hsystem.kg.concepts import Concept
+from hsystem.kg.traits import Trait
 
 _UNIT_CODES = {
     "years": "a",
@@ -48,8 +49,8 @@ def diagnosis_reference(writer: Writer) -> list[Json]:
 
 def _kind(writer: Writer, key: str) -> str:
     """The bleed itself is the diagnosis. A doubted denial would read as a doubted disease."""
-    concept, finding = writer.graph.concepts[key], writer.result.findings.get(key)
-    disease = concept.icd10 or "CONDITION" in concept.mentioned_as or "complication" in concept.traits
+    concept, finding = writer.graph.terminology.concepts[key], writer.result.findings.get(key)
+    disease = concept.icd10 or "CONDITION" in concept.mentioned_as or Trait.COMPLICATION in concept.traits
     stated = finding and (finding.certain or finding.value)
     return "Condition" if concept.kind == "Flag" and disease and stated and key != "ich" else "Observation"
 
@@ -70,10 +71,10 @@ def _diagnosis(writer: Writer) -> Json:
 
 
 def _condition(writer: Writer, key: str) -> Json:
-    concept, finding = writer.graph.concepts[key], writer.result.findings[key]
+    concept, finding = writer.graph.terminology.concepts[key], writer.result.findings[key]
     status = "refuted" if not finding.value else "provisional" if finding.certain else "unconfirmed"
     # The graph's codes for bleeds are the non-traumatic ones, which only this scope vouches for.
-    fits = writer.result.scope == "ich" or "complication" not in concept.traits
+    fits = writer.result.scope == "ich" or Trait.COMPLICATION not in concept.traits
     return writer.resource(
         "Condition",
         key,
@@ -85,7 +86,7 @@ def _condition(writer: Writer, key: str) -> Json:
 
 
 def _observation(writer: Writer, key: str) -> Json:
-    vital = writer.graph.concepts[key].loinc in _VITAL_SIGNS
+    vital = writer.graph.terminology.concepts[key].loinc in _VITAL_SIGNS
     return _observed(writer, key, [key], vital, _measured(writer, key))
 
 
@@ -114,7 +115,7 @@ def _observed(writer: Writer, name: str, keys: list[str], vital: bool, fields: J
 
 def _measured(writer: Writer, key: str) -> Json:
     """A doubted value is only remarked on: a program would take it for a measurement."""
-    concept, finding = writer.graph.concepts[key], writer.result.findings.get(key)
+    concept, finding = writer.graph.terminology.concepts[key], writer.result.findings.get(key)
     code = {"code": coded("concept", key, writer.words.label(key), LOINC, concept.loinc)}
     if concept.loinc in _OXYGEN:
         code["code"]["coding"].insert(1, {"system": LOINC, "code": _OXYGEN[concept.loinc]})
@@ -134,7 +135,7 @@ def _value(writer: Writer, concept: Concept, value: Value) -> Json:
     if concept.kind == "Time":  # Often only a time of day, or a day of the stay.
         return {"valueString": value}
     if isinstance(value, str):
-        concepts, key = writer.graph.concepts, writer.graph.option(concept.key, value)
+        concepts, key = writer.graph.terminology.concepts, writer.graph.terminology.option(concept.key, value)
         return {"valueCodeableConcept": coded("concept", key, writer.words.label(key), ATC, concepts[key].atc)}
     unit = concept.unit_symbol
     standard = {"system": UCUM, "code": _UNIT_CODES[unit]} if unit in _UNIT_CODES else {}

@@ -13,7 +13,7 @@ from hsystem.formats.fhir.coded.statements import Gap, Said
 from hsystem.formats.fhir.documents import Paper
 from hsystem.formats.fhir.illness import Illness, present_illness
 from hsystem.formats.fhir.record import Record
-from hsystem.formats.fhir.terminology import Terminology, terminology_of
+from hsystem.formats.fhir.terminology import CodeBook, terminology_of
 from hsystem.kg.graph import KnowledgeGraph
 
 _OLDEST = 115
@@ -37,7 +37,7 @@ def plan_record(record: Record, plan: Planner, graph: KnowledgeGraph) -> Result:
     result = plan(given, unread=unread)
     result = result.model_copy(update={"unread": sorted(result.unread, key=lambda part: bool(part.names))})
     if record.has_died:
-        alert = Alert(alert="deceased", text=graph.phrases["deceased"][result.language], findings=[])
+        alert = Alert(alert="deceased", text=graph.phrases.texts["deceased"][result.language], findings=[])
         return result.model_copy(update={"alerts": [alert], "plan": [], "questions": [], "changes": [], "clocks": []})
     return result
 
@@ -78,17 +78,17 @@ def _unread(record: Record, illness: Illness) -> Iterator[Gap]:
     yield from (Gap("search", cut.name) for cut in record.cuts if cut.has_documents or illness.holds(cut.reaches))
 
 
-def _directives(record: Record, terms: Terminology) -> Iterator[Coded]:
+def _directives(record: Record, terms: CodeBook) -> Iterator[Coded]:
     """A form is often only a scan, and then its type is all that can be read."""
     for paper in record.papers:
         if wishes := wishes_in(paper.kind, terms):
             yield Coded(paper.name, paper.title, wishes, doubt="unconfirmed")
 
 
-def _what_lasts(paper: Paper, plan: Planner, terms: Terminology) -> Iterator[Coded]:
+def _what_lasts(paper: Paper, plan: Planner, terms: CodeBook) -> Iterator[Coded]:
     """Of another episode: diseases and allergies; and drugs and wishes, which may have changed since."""
     for key, finding in plan(paper.text).findings.items():
-        concept, value = terms.graph.concepts[key], finding.value
+        concept, value = terms.graph.terminology.concepts[key], finding.value
         may_change = "DRUG" in concept.mentioned_as or is_wish(concept, terms)
         if finding.evidence and (key == "allergies" or (value is True and (concept.is_lasting or may_change))):
             values: dict[str, Value] = {key: value}

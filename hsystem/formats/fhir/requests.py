@@ -61,7 +61,7 @@ def _stand_in(writer: Writer, item: PlanItem, drug: Prescription) -> Agent:
 
 
 def are_alternatives(writer: Writer, item: PlanItem) -> bool:
-    return not writer.graph.needs_every_agent(item.measure)
+    return not writer.graph.rules.needs_every_agent(item.measure)
 
 
 def request(writer: Writer, item: PlanItem, agent: Agent | None) -> Json:
@@ -88,7 +88,7 @@ def request(writer: Writer, item: PlanItem, agent: Agent | None) -> Json:
     }
     if agent is None:
         return writer.resource("ServiceRequest", item.measure, code=_measure(item), **shared)
-    drug = coded("concept", agent.agent, agent.label, ATC, writer.graph.concepts[agent.agent].atc)
+    drug = coded("concept", agent.agent, agent.label, ATC, writer.graph.terminology.concepts[agent.agent].atc)
     dosing = {"medicationCodeableConcept": drug, "dosageInstruction": [{"text": agent.dose}]}
     return writer.resource("MedicationRequest", f"{item.measure}/{agent.agent}", **shared, **dosing)
 

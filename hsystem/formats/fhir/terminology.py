@@ -33,9 +33,9 @@ _ANNOTATION = re.compile(r"\{[^{}]*\}|^[x×*](?= ?10)| ")
 _AS_IT_IS = Scale("", 1, 0, 0, 0, "")
 
 
-class Terminology:
+class CodeBook:
     def __init__(self, graph: KnowledgeGraph) -> None:
-        data, concepts = tomllib.loads((ONTOLOGY / "codes.toml").read_text("utf-8")), graph.concepts
+        data, concepts = tomllib.loads((ONTOLOGY / "codes.toml").read_text("utf-8")), graph.terminology.concepts
         self.graph, self.afterwards = graph, dict[str, str](data["afterwards"])
         self.words = {name: re.compile(pattern) for name, pattern in data["words"].items()}
         self._codes = {
@@ -82,7 +82,7 @@ class Terminology:
         return list(found) or self._whole("DRUG", what)
 
     def procedures(self, what: CodeableConcept) -> list[Concept]:
-        lexicon = self.graph.linker.lexicon("PROCEDURE")
+        lexicon = self.graph.language.linker.lexicon("PROCEDURE")
         matches = [(fold(label), m) for label in what.labels for m in lexicon.find(tokenise(fold(label)))]
         named = (c for text, m in matches for c in m.entries if text[m.start : m.end] not in map(fold, c.stems))
         return list(dict.fromkeys(named)) or self._whole("PROCEDURE", what)
@@ -102,7 +102,7 @@ class Terminology:
             yield from ((concept, False) for match in matches for concept in match.entries)
             return
         named = _covered(matches)
-        cues = [cue for cue in self.graph.cues.find(tokens) if named.isdisjoint(_covered([cue]))]
+        cues = [cue for cue in self.graph.language.cues.triggers.find(tokens) if named.isdisjoint(_covered([cue]))]
         for match in matches:
             near, far = set[str](), set[str]()
             for cue in cues:
@@ -116,7 +116,9 @@ class Terminology:
                 yield concept, is_sure and (is_whole or "LESION" not in concept.mentioned_as)
 
     def _whole(self, label: str, what: CodeableConcept) -> list[Concept]:
-        return [c for text in what.labels[:1] for c in _as_a_whole(self.graph.linker.lexicon(label), fold(text))]
+        return [
+            c for text in what.labels[:1] for c in _as_a_whole(self.graph.language.linker.lexicon(label), fold(text))
+        ]
 
     def result(self, what: CodeableConcept, specimens: Iterable[str]) -> tuple[Concept | None, bool]:
         """The quantity, and whether words that were not understood stand beside its name."""
@@ -126,7 +128,7 @@ class Terminology:
         texts = [self.words["loinc_detail"].sub("", fold(label)) for label in what.labels]
         for text in (*texts, *map(fold, specimens)):
             known = _covered(self._results.find(tokens := tokenise(text)))
-            if any(one.start not in known for one in self.graph.other_tests.find(tokens)):
+            if any(one.start not in known for one in self.graph.language.other_tests.find(tokens)):
                 return None, False
         for text in texts:
             names = list(self._results.find(tokens := tokenise(text)))
@@ -143,14 +145,14 @@ class Terminology:
             fitting = [scale for scale in concept.scales if scale.bare_from <= number <= scale.bare_to]
             return _AS_IT_IS if len(concept.scales) < 2 else fitting[0] if len(fitting) == 1 else None
         names = {name for name, spellings in self._units.items() if spelt in spellings}
-        names.update(_as_a_whole(self.graph.units, fold(unit)))
+        names.update(_as_a_whole(self.graph.language.units, fold(unit)))
         own = _AS_IT_IS if concept.unit_symbol in names or spelt == _unit(concept.unit_symbol) else None
         return next((scale for scale in concept.scales if scale.unit in names), own)
 
 
 @lru_cache(maxsize=8)
-def terminology_of(graph: KnowledgeGraph) -> Terminology:
-    return Terminology(graph)
+def terminology_of(graph: KnowledgeGraph) -> CodeBook:
+    return CodeBook(graph)
 
 
 def _as_a_whole(lexicon: Lexicon[T], text: str) -> list[T]:

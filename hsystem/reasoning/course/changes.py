@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hsystem.core.results import ADVISED, Change, Finding, PlanItem, Result
+from hsystem.kg.traits import Trait
 from hsystem.reasoning.wording import Wording
 
 _MOST_NAMED = 3
@@ -11,7 +12,7 @@ _MOST_NAMED = 3
 def changes(before: Result, now: Result, words: Wording) -> list[Change]:
     """Urgent and major decisions first. What was not advised, and still is not, has not changed."""
     earlier, later = ({item.measure: item for item in result.plan} for result in (before, now))
-    major = {measure.key for measure in words.graph.measures if measure.major}
+    major = {measure.key for measure in words.graph.rules.measures if measure.major}
     ranked = []
     for measure, item in (later | earlier).items():
         old, new = earlier.get(measure), later.get(measure)
@@ -45,7 +46,7 @@ def _changed(old: PlanItem | None, new: PlanItem | None, before: Result, now: Re
 def _narrowest(keys: list[str], now: Result, words: Wording) -> list[str]:
     """Warfarin says that there is an anticoagulant."""
     present = [key for key in keys if key in now.findings and now.findings[key].value is True]
-    broader = {ancestor for key in present for ancestor in words.graph.concepts[key].ancestors}
+    broader = {ancestor for key in present for ancestor in words.graph.terminology.concepts[key].ancestors}
     return [key for key in keys if key not in broader]
 
 
@@ -63,7 +64,7 @@ def _why(
         return words.listed(list(named), "pause")
     if before.scope != now.scope:
         return words.phrase("change_of_diagnosis")
-    runs_on = {concept.key for concept in words.graph.having("runsOn")}
+    runs_on = {concept.key for concept in words.graph.terminology.having(Trait.RUNS_ON)}
     return "" if runs_on.isdisjoint(_grounds(old, new)) else words.phrase("change_with_time")
 
 
@@ -72,7 +73,7 @@ def _difference(key: str, old: Finding | None, new: Finding | None, words: Wordi
     if new is None or not new.certain:
         return f"{label} {words.phrase('doubted' if new else 'unknown')}"
     if isinstance(new.value, bool):
-        denial = f"no_{key}" if f"no_{key}" in words.graph.phrases else "none_of"
+        denial = f"no_{key}" if f"no_{key}" in words.graph.phrases.texts else "none_of"
         return label if new.value else words.phrase(denial, what=label)
     if isinstance(new.value, list):
         added = [part for part in new.value if not (old and isinstance(old.value, list) and part in old.value)]

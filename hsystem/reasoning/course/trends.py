@@ -13,7 +13,7 @@ _MOST_FIGURES = 5
 
 
 def trends(record: ReadRecord, findings: Findings, words: Wording) -> Iterator[Trend]:
-    for key in words.graph.trends:
+    for key in words.graph.rules.trends:
         if (found := findings.found.get(key)) is None:
             continue
         points: dict[object, Point] = {}

@@ -54,7 +54,7 @@ def changes(observed: Mapping[str, Sequence[Observation]], graph: KnowledgeGraph
     held = Counter(rule for row in rows for rule in row.rules)
     rules = {
         rule.name: (rule.weight, measure.consider_at)
-        for measure in graph.measures
+        for measure in graph.rules.measures
         for rule in measure.rules
         if measure.key in observed and held[rule.name] >= _FEWEST_FOR_RULE
     }

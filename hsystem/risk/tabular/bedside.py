@@ -36,7 +36,7 @@ def rivals(
     given = {key: name for name in frame.columns if (key := headers.score(name))}
     needed = {headers.score(name) or name for name in asked}
     wanted = {headers.score(name) or name: None for name in (*usual, *asked, *given)}
-    computed = [key for key in wanted if key in graph.scores and key not in given]
+    computed = [key for key in wanted if key in graph.rules.scores and key not in given]
     found, lacking = _computed(frame, computed, headers) if computed else ({}, {})
     for key, why in lacking.items():
         if key in needed:
@@ -45,9 +45,9 @@ def rivals(
     warnings += [f"{one.label} is {one.basis}." for one in found.values() if one.basis != _COMPUTED]
     for key in wanted.keys() - computed:
         if (column := given.get(key) or find_column(frame, key)) is None:
-            raise InputError(f"a score to compare with is neither a column nor one of: {', '.join(graph.scores)}")
+            raise InputError(f"a score to compare with is neither a column nor one of: {', '.join(graph.rules.scores)}")
         if key in needed or pd.to_numeric(frame[column], errors="coerce").notna().any():  # Not Child-Pugh's A, B or C.
-            label = graph.scores[key].label["en"] if key in graph.scores else column
+            label = graph.rules.scores[key].label["en"] if key in graph.rules.scores else column
             found[key] = Rival(label, np.asarray(numbers(frame[column]), dtype=float), f"the column {column}")
     return {key: found[key] for key in wanted if key in found}, warnings
 
@@ -62,9 +62,11 @@ def _computed(frame: pd.DataFrame, keys: Sequence[str], headers: Headers) -> tup
     found, too_open = {}, {}
     for key, blank in score_row({}, graph, keys).items():
         low, high = np.array([(row[key].low, row[key].high) for row in rows]).T
-        lacking = ", ".join(sorted({graph.concepts[name].label["en"] for row in rows for name in row[key].missing}))
-        label, unsettled = graph.scores[key].label["en"], (high - low) / (blank.high - blank.low)
-        inputs = {*graph.scores[key].inputs, *blank.missing}
+        lacking = ", ".join(
+            sorted({graph.terminology.concepts[name].label["en"] for row in rows for name in row[key].missing})
+        )
+        label, unsettled = graph.rules.scores[key].label["en"], (high - low) / (blank.high - blank.low)
+        inputs = {*graph.rules.scores[key].inputs, *blank.missing}
         used = [one for one in read if one.column.finding in inputs and not np.isnan(one.values).all()]
         if np.median(unsettled) > (_MOST_OPEN if len(used) > 1 else 0):
             too_open[key] = f"{label} cannot be compared, as too little of it is known. Rows lack {lacking}"

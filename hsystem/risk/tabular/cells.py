@@ -10,6 +10,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.tables import shown
 from hsystem.core.tables.frames import is_missing, numbers_and_faults
 from hsystem.kg.concepts import Concept
+from hsystem.kg.traits import Trait
 from hsystem.risk.columns import BadCells
 from hsystem.risk.evaluation.estimates import Floats
 from hsystem.risk.model.card import Column, Input
@@ -120,7 +121,7 @@ def read_finding(
         return read_as(cells, Column(name=name, kind="flag", finding=concept.key))
     text = words(cells)
     chosen = _levels(text, concept, headers)
-    allowed = ", ".join(headers.graph.concepts[option].value for option in concept.options)
+    allowed = ", ".join(headers.graph.terminology.concepts[option].value for option in concept.options)
     levels = trained.levels if trained else tuple(sorted(chosen.dropna().unique()))
     column = Column(name=name, kind="category", finding=concept.key, levels=levels)
     bad = _bad(cells, text.notna() & chosen.isna(), f"the cell is none of: {allowed}")
@@ -162,7 +163,7 @@ def _levels(text: Cells, concept: Concept, headers: Headers) -> Cells:
     """The graph's value for each cell, and NaN where it has none."""
     if concept.kind == "Flag":
         return text.map(vocabulary().truth)
-    options = [headers.graph.concepts[option] for option in concept.options]
+    options = [headers.graph.terminology.concepts[option] for option in concept.options]
     values = {
         squashed(name): option.value
         for option in options
@@ -170,7 +171,9 @@ def _levels(text: Cells, concept: Concept, headers: Headers) -> Cells:
     }
 
     def level(cell: str) -> str | None:
-        parts = [values.get(squashed(part), "") for part in (cell.split(";") if "many" in concept.traits else [cell])]
+        parts = [
+            values.get(squashed(part), "") for part in (cell.split(";") if Trait.MANY in concept.traits else [cell])
+        ]
         return ";".join(sorted(set(parts))) if all(parts) else None
 
     return text.map({cell: level(cell) for cell in text.dropna().unique()})

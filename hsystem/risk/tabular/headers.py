@@ -9,6 +9,7 @@ from hsystem.core.tables import column_key
 from hsystem.kg.concepts import Concept, Scale
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import tokenise
+from hsystem.kg.traits import Trait
 from hsystem.risk.tabular.vocabulary import squashed, vocabulary
 
 OWN_UNIT = Scale("", 1, 0, 0, 0, "")
@@ -29,8 +30,8 @@ class Headers:
         self._aliases = {column_key(header): meant for meant, header in self.given.items()}
         findings = [
             concept
-            for concept in graph.concepts.values()
-            if (concept.kind in ("Quantity", "Flag") or concept.options) and "derived" not in concept.traits
+            for concept in graph.terminology.concepts.values()
+            if (concept.kind in ("Quantity", "Flag") or concept.options) and Trait.DERIVED not in concept.traits
         ]
         self._named = {squashed(concept.key): [concept] for concept in findings}
         for concept in findings:
@@ -42,7 +43,7 @@ class Headers:
         """The likeliest first. "Albumin (g/dL)", albumin_g_dl and 白蛋白 all mean albumin_g_l."""
         whole, _, part = header.rpartition(".")
         if part in PRESSURES and (pressure := self.pressure(whole)):
-            return [Meaning(self.graph.concepts[part], pressure.scale)]
+            return [Meaning(self.graph.terminology.concepts[part], pressure.scale)]
         return next(filter(None, self._readings(fold(self.alias(header) or header))), [])
 
     def alias(self, header: str) -> str | None:
@@ -77,7 +78,7 @@ class Headers:
         if any(concept.kind == "Flag" for concept in self._named.get(squashed(header), ())):
             return None  # "ICH" is the bleed, and not its score.
         name = squashed(header).removesuffix("score")
-        for key, score in self.graph.scores.items():
+        for key, score in self.graph.rules.scores.items():
             names = (key, *score.label.values(), *vocabulary().scores.get(key, ()))
             if name in (squashed(other).removesuffix("score") for other in names):
                 return key
@@ -89,7 +90,7 @@ class Headers:
         if concept.unit_symbol and squashed(suffix) == squashed(concept.unit_symbol):
             return [Meaning(concept, OWN_UNIT)]
         written = fold(suffix).strip(" ()[]")
-        matches = self.graph.units.find(tokenise(written))
+        matches = self.graph.language.units.find(tokenise(written))
         units = {unit for match in matches if match.end - match.start == len(written) for unit in match.entries}
         named = [scale for scale in concept.scales if scale.unit in units or squashed(scale.unit) == squashed(suffix)]
         return [Meaning(concept, scale) for scale in named]

@@ -32,7 +32,7 @@ def _read_input(frame: pd.DataFrame, one: Input, headers: Headers, each_row: boo
     for name in filter(None, (*given, same, find_column(frame, one.finding), *frame.columns)):
         meanings = headers.meanings(name)
         if name == same and not (meanings and headers.alias(name)):  # Training may have been told what it is.
-            meanings = [*meanings, Meaning(headers.graph.concepts[one.measured_as or one.finding], None)]
+            meanings = [*meanings, Meaning(headers.graph.terminology.concepts[one.measured_as or one.finding], None)]
         for meaning in meanings if name == same else meanings[:1]:
             if meaning.concept.recorded_as == one.finding:
                 return read_finding(frame[name], meaning, headers, one, each_row)

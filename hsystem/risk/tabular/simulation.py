@@ -35,7 +35,7 @@ def simulate(
     count = sum(baseline.rows) if rows is None else rows
     if not 1 <= count <= MOST_ROWS or seed < 0:
         raise InputError(f"rows must be from 1 to {MOST_ROWS:,}, and the seed at least 0")
-    random, concepts = np.random.default_rng([seed, external]), (graph or KnowledgeGraph()).concepts
+    random, concepts = np.random.default_rng([seed, external]), (graph or KnowledgeGraph()).terminology.concepts
     events = random.permutation(count) < round(count * baseline.rows[1] / sum(baseline.rows))
     columns: dict[str, Any] = {"id": [f"sim-{seed}{'x' * external}-{number + 1}" for number in range(count)]}
     for name, first in study.development.columns.items():

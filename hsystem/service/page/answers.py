@@ -9,6 +9,7 @@ from hsystem.findings.corrections import UNKNOWN
 from hsystem.findings.record.reading import ReadRecord
 from hsystem.findings.state import Findings
 from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.traits import Trait
 
 Said = Mapping[str, int]  # How often the record states each present value, such as {"gcs=12": 1}.
 _IDENTITY = ("age", "sex")
@@ -54,7 +55,7 @@ class Answers:
         return {
             key: values
             for key, finding in self.uncorrected.found.items()
-            if "derived" not in self._graph.concepts[key].traits
+            if Trait.DERIVED not in self._graph.terminology.concepts[key].traits
             and corrected.found.get(key) != finding
             and (values := [value for value, _ in _readings(finding) if value != kept.get(key, UNKNOWN)])
         }
@@ -71,7 +72,7 @@ class Answers:
 
     def _narrowest(self, answer: str, recorded: dict[str, list[Value]]) -> dict[str, list[Value]]:
         """Warfarin says "anticoagulant" too, and "no anticoagulant" says "no warfarin". A GCS says its fall."""
-        concepts = self._graph.concepts
+        concepts = self._graph.terminology.concepts
         if answer in recorded and concepts[answer].kind != "Flag":
             return {answer: recorded[answer]}
         implied = {other for key, values in recorded.items() if values == [True] for other in concepts[key].ancestors}

@@ -38,7 +38,7 @@ class Drawing:
 
 
 def draw(key: str, guideline: str, words: Wording) -> Drawing:
-    measure = next((one for one in words.graph.measures_by_profile[guideline] if one.key == key), None)
+    measure = next((one for one in words.graph.rules.measures_by_profile[guideline] if one.key == key), None)
     if measure is None:
         raise InputError("the graph has no such measure")
     rules: list[tuple[str | None, Rule]] = [(None, rule) for rule in measure.rules]

@@ -174,9 +174,9 @@ def _stakes(question: Question, outline: Outline) -> Iterator[Remark]:
 def _findings(outline: Outline) -> dict[str, Read]:
     result = outline.result
     affirmed = [key for key, found in result.findings.items() if found.value is True and found.certain]
-    implied = {broader for key in affirmed for broader in outline.words.graph.concepts[key].ancestors}
+    implied = {broader for key in affirmed for broader in outline.words.graph.terminology.concepts[key].ancestors}
     return {
         key: Read(outline.finding(key), found.value, kind_of(found.value, found.certain), found.origin, key in implied)
         for key, found in result.findings.items()
-        if outline.words.graph.concepts[key].kind != "Time"  # Each one shown can be corrected.
+        if outline.words.graph.terminology.concepts[key].kind != "Time"  # Each one shown can be corrected.
     } | {key: Read(outline.finding(key), UNKNOWN, "doubted", "user", False) for key in result.unknown}

@@ -8,6 +8,7 @@ from pathlib import Path
 from hsystem.core.spans import ATTRIBUTES, LINKS, TREATMENTS
 from hsystem.findings.corrections import allowed_values, may_be_empty, settable
 from hsystem.kg.concepts import Concept
+from hsystem.kg.traits import Trait
 from hsystem.reasoning.wording import Wording
 from hsystem.service.limits import BODY_BYTES
 
@@ -51,10 +52,10 @@ def vocabulary(words: Wording) -> Vocabulary:
     graph, language = words.graph, words.language
     examples = sorted(_EXAMPLES, key=lambda example: example["language"] != language)
     return Vocabulary(
-        phrases={name: texts[language] for name, texts in graph.phrases.items()},
+        phrases={name: texts[language] for name, texts in graph.phrases.texts.items()},
         guideline=graph.profile,
         guidelines={name: texts[language] for name, texts in graph.profiles.items()},
-        measures={one.key: one.label[language] for one in sorted(graph.measures, key=lambda one: one.rank)},
+        measures={one.key: one.label[language] for one in sorted(graph.rules.measures, key=lambda one: one.rank)},
         findings={key: _definition(concept, words) for key, concept in settable(graph).items()},
         attributes={attribute: values[1:] for attribute, values in ATTRIBUTES.items()},
         treatments=sorted(TREATMENTS),
@@ -67,7 +68,11 @@ def vocabulary(words: Wording) -> Vocabulary:
 def _definition(concept: Concept, words: Wording) -> Definition:
     values = allowed_values(concept, words.graph) if concept.kind == "Choice" else []
     if concept.key == "allergies":
-        values = [key for key in values if "DRUG" in words.graph.concepts[key].mentioned_as and key != "any_medicine"]
+        values = [
+            key
+            for key in values
+            if "DRUG" in words.graph.terminology.concepts[key].mentioned_as and key != "any_medicine"
+        ]
     return Definition(
         label=words.label(concept.key),
         kind=concept.kind,
@@ -75,8 +80,8 @@ def _definition(concept: Concept, words: Wording) -> Definition:
         unit=words.amount(concept.key, "").strip(),
         least=concept.least if isfinite(concept.least) else None,
         most=concept.most if isfinite(concept.most) else None,
-        whole="whole" in concept.traits,
-        many="many" in concept.traits,
+        whole=Trait.WHOLE in concept.traits,
+        many=Trait.MANY in concept.traits,
         may_be_empty=may_be_empty(concept),
         options=[(value, words.value(concept.key, value)) for value in values],
         broader=concept.ancestors,

@@ -45,4 +45,4 @@ def test_an_overlay_in_gbk_is_read(tmp_path, root):
     (overlay := tmp_path / "a.ttl").write_text("".join(prefixes) + 'c:warfarin skos:altLabel "华法片"@zh .', "gbk")
     overlaid = Advisor(ontology=[overlay])
     overlay.write_text(overlay.read_text("gbk"), "utf-8")
-    assert overlaid.graph.version == Advisor(ontology=[overlay]).graph.version
+    assert overlaid.graph.source.version == Advisor(ontology=[overlay]).graph.source.version

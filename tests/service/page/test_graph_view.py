@@ -46,8 +46,8 @@ def live_rules(advisor, graph, text, findings):
     case = Case(record.state(graph, parse_corrections(findings, graph)), graph)
     if case.scope == "ich":
         rank_causes(case, advisor.vectors)
-    live = {measure.key: set() for measure in graph.measures}
-    for measure in weigh_all(graph.measures, case):
+    live = {measure.key: set() for measure in graph.rules.measures}
+    for measure in weigh_all(graph.rules.measures, case):
         known = Knowledge(case.known.values, case.known.open, case.known.ranges)
         own = measure.rules_in[case.scope]
         for agent, rules in {None: own, **(measure.agents if own else {})}.items():

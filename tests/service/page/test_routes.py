@@ -30,7 +30,7 @@ def test_every_example_has_a_plan_and_every_form_offers_what_is_accepted(client,
 
 @pytest.mark.parametrize(("guideline", "lang"), [("aha", "en"), ("eso", "zh"), ("cn", "en")])
 def test_every_measure_is_drawn_with_all_its_rules_and_no_unverified_dose(client, advisor, guideline, lang):
-    for measure in advisor.graph.measures_by_profile[guideline]:
+    for measure in advisor.graph.rules.measures_by_profile[guideline]:
         drawing = client.get(
             "/page/drawing", params={"measure": measure.key, "guideline": guideline, "lang": lang}
         ).json()

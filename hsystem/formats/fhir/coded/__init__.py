@@ -8,7 +8,7 @@ from hsystem.formats.fhir.coded.observations import read_observation
 from hsystem.formats.fhir.coded.statements import Gap, Said
 from hsystem.formats.fhir.facts import DRUG_KINDS, Fact
 from hsystem.formats.fhir.illness import Illness
-from hsystem.formats.fhir.terminology import Terminology
+from hsystem.formats.fhir.terminology import CodeBook
 
 _READERS = dict.fromkeys(DRUG_KINDS, read_medication) | {
     "Observation": read_observation,
@@ -20,7 +20,7 @@ _READERS = dict.fromkeys(DRUG_KINDS, read_medication) | {
 }
 
 
-def read_fact(fact: Fact, illness: Illness, terms: Terminology) -> Iterator[Said]:
+def read_fact(fact: Fact, illness: Illness, terms: CodeBook) -> Iterator[Said]:
     if fact.fault:
         yield Gap(fact.fault, fact.name)
     elif fact.kind in DRUG_KINDS or not _is_ours(fact):

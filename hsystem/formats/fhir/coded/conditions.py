@@ -9,8 +9,9 @@ from hsystem.formats.fhir.coded.statements import Gap, Said, affirmed, stated
 from hsystem.formats.fhir.facts import Fact
 from hsystem.formats.fhir.illness import Illness
 from hsystem.formats.fhir.inputs import CodeableConcept, instant
-from hsystem.formats.fhir.terminology import Terminology
+from hsystem.formats.fhir.terminology import CodeBook
 from hsystem.kg.concepts import Concept
+from hsystem.kg.traits import Trait
 
 _VOID = {"entered-in-error", "refuted"}
 _OVER = {"inactive", "remission", "resolved"}
@@ -18,7 +19,7 @@ _UNSURE = {"unconfirmed", "provisional", "differential"}
 _LONGEST_EPISODE = timedelta(days=365)  # Lists of problems are seldom tidied.
 
 
-def read_condition(fact: Fact, illness: Illness, terms: Terminology) -> Iterator[Said]:
+def read_condition(fact: Fact, illness: Illness, terms: CodeBook) -> Iterator[Said]:
     fields, when = fact.fields, illness.when(fact)
     if fields.verification_status.codes & _VOID or when == "later":
         return
@@ -45,7 +46,7 @@ def read_condition(fact: Fact, illness: Illness, terms: Terminology) -> Iterator
             yield stated(fact, findings, doubt, timed=False)
 
 
-def read_allergy(fact: Fact, _: Illness, terms: Terminology) -> Iterator[Said]:
+def read_allergy(fact: Fact, _: Illness, terms: CodeBook) -> Iterator[Said]:
     """One that is unconfirmed or inactive still bars its drug."""
     fields, words = fact.fields, [fold(label).strip(" .") for label in fact.what.labels]
     if fields.verification_status.codes & _VOID or "resolved" in fields.clinical_status.codes:
@@ -62,7 +63,7 @@ def read_allergy(fact: Fact, _: Illness, terms: Terminology) -> Iterator[Said]:
         yield Gap("resource", fact.name)
 
 
-def read_procedure(fact: Fact, illness: Illness, terms: Terminology) -> Iterator[Said]:
+def read_procedure(fact: Fact, illness: Illness, terms: CodeBook) -> Iterator[Said]:
     """What was done in this illness; and what an earlier one left, such as a stent or a valve."""
     when = illness.when(fact)
     if fact.fields.status not in ("completed", "in-progress", "unknown") or when == "later":
@@ -73,14 +74,14 @@ def read_procedure(fact: Fact, illness: Illness, terms: Terminology) -> Iterator
         return
     # A haematoma may be evacuated from any organ.
     is_cranial = any(terms.words["of_the_head"].search(fold(label)) for label in fact.what.labels)
-    done = [one for one in terms.procedures(fact.what) if is_cranial or "relievesPressure" not in one.traits]
+    done = [one for one in terms.procedures(fact.what) if is_cranial or Trait.RELIEVES_PRESSURE not in one.traits]
     if done and when == "present" and fact.fields.status != "unknown":
         yield stated(fact, {"given": [one.key for one in done]} | affirmed(done), timed=True)
     elif done or not lasting:
         yield Gap("time" if done and not fact.time else "resource", fact.name)
 
 
-def read_directive(fact: Fact, illness: Illness, terms: Terminology) -> Iterator[Said]:
+def read_directive(fact: Fact, illness: Illness, terms: CodeBook) -> Iterator[Said]:
     """A Consent stands until it ends. An order binds for its own stay."""
     fields = fact.fields
     if fields.status != "active" or fields.intent == "proposal" or (fields.end and instant(fields.end) < illness.began):
@@ -101,10 +102,10 @@ def read_directive(fact: Fact, illness: Illness, terms: Terminology) -> Iterator
         yield Gap("resource", fact.name)
 
 
-def wishes_in(what: CodeableConcept, terms: Terminology) -> dict[str, Value]:
+def wishes_in(what: CodeableConcept, terms: CodeBook) -> dict[str, Value]:
     return affirmed(concept for concept, is_sure in terms.diseases(what) if is_sure and is_wish(concept, terms))
 
 
-def is_wish(concept: Concept, terms: Terminology) -> bool:
+def is_wish(concept: Concept, terms: CodeBook) -> bool:
     keys = [*concept.lineage, *(key for key, _ in concept.implies)]
-    return any("revocable" in terms.graph.concepts[key].traits for key in keys)
+    return any(Trait.REVOCABLE in terms.graph.terminology.concepts[key].traits for key in keys)

@@ -9,8 +9,9 @@ from hsystem.formats.fhir.coded.statements import Gap, Said, affirmed, stated
 from hsystem.formats.fhir.facts import Fact
 from hsystem.formats.fhir.illness import Illness
 from hsystem.formats.fhir.inputs import instant
-from hsystem.formats.fhir.terminology import Terminology
+from hsystem.formats.fhir.terminology import CodeBook
 from hsystem.kg.concepts import Concept
+from hsystem.kg.traits import Trait
 
 _VOID = ("cancelled", "draft", "not-taken", "not-done", "intended")
 _ENDED = ("stopped", "completed", "on-hold")
@@ -18,7 +19,7 @@ _LINGERS = timedelta(days=7)  # After the last dose of an antithrombotic.
 _LONGEST_COURSE = timedelta(days=365)  # Of one that is completed, and does not say when.
 
 
-def read_medication(fact: Fact, illness: Illness, terms: Terminology) -> Iterator[Said]:
+def read_medication(fact: Fact, illness: Illness, terms: CodeBook) -> Iterator[Said]:
     fields, when = fact.fields, illness.when(fact)
     if fields.status in _VOID or fields.do_not_perform or fields.intent in ("proposal", "option") or when == "later":
         return
@@ -65,7 +66,7 @@ def _doubt(fact: Fact, drugs: list[Concept], illness: Illness) -> Doubt | None:
         return "unconfirmed"
     if fact.kind == "MedicationAdministration":
         # Heparin given since the bleed may be prophylaxis, and a thrombolytic may be for the drain.
-        may_follow = any("givenAfterBleeds" in drug.traits or _is_heparin(drug) for drug in drugs)
+        may_follow = any(Trait.GIVEN_AFTER_BLEEDS in drug.traits or _is_heparin(drug) for drug in drugs)
         return "ambiguous" if may_follow or illness.when(fact) != "present" else None
     if fact.kind == "MedicationRequest" and is_new:  # An order is not yet a dose.
         return "unconfirmed"

@@ -10,14 +10,15 @@ from hsystem.formats.fhir.coded.conditions import wishes_in
 from hsystem.formats.fhir.coded.statements import Gap, Said, stated
 from hsystem.formats.fhir.facts import Fact, Measured
 from hsystem.formats.fhir.illness import Illness
-from hsystem.formats.fhir.terminology import Terminology
+from hsystem.formats.fhir.terminology import CodeBook
 from hsystem.kg.concepts import Concept
+from hsystem.kg.traits import Trait
 
 _NUMBER = r"([0-9]{1,9}(?:\.[0-9]{1,9})?)"
 _WRITTEN = re.compile(rf"[<>≤≥]?=? ?{_NUMBER}(?: ?/ ?{_NUMBER})?(?![0-9.,]) ?(.{{0,40}})")
 
 
-def read_observation(fact: Fact, illness: Illness, terms: Terminology) -> Iterator[Said]:
+def read_observation(fact: Fact, illness: Illness, terms: CodeBook) -> Iterator[Said]:
     fields, when = fact.fields, illness.when(fact)
     if fields.status in ("cancelled", "registered") or fields.focus:  # A focus is someone else, such as a fetus.
         return
@@ -37,7 +38,7 @@ def read_observation(fact: Fact, illness: Illness, terms: Terminology) -> Iterat
             yield Gap("resource", fact.name)
         elif read := _values(part, concept, terms):
             values |= read
-        elif concept.key not in terms.graph.concepts["gcs"].parts or "gcs" not in values:
+        elif concept.key not in terms.graph.terminology.concepts["gcs"].parts or "gcs" not in values:
             yield Gap("unit", fact.name)
     systolic, diastolic = values.get("sbp"), values.get("dbp")
     if isinstance(systolic, int | float) and isinstance(diastolic, int | float) and systolic <= diastolic:
@@ -46,7 +47,7 @@ def read_observation(fact: Fact, illness: Illness, terms: Terminology) -> Iterat
         yield stated(fact, values, doubt, timed=True)
 
 
-def _wishes_as_text(fact: Fact, terms: Terminology) -> dict[str, Value]:
+def _wishes_as_text(fact: Fact, terms: CodeBook) -> dict[str, Value]:
     """A code status, as a text or a tick."""
     if fact.fields.value_boolean:
         return wishes_in(fact.what, terms)
@@ -54,12 +55,12 @@ def _wishes_as_text(fact: Fact, terms: Terminology) -> dict[str, Value]:
 
 
 def _is_bedside(concept: Concept) -> bool:
-    return not concept.traits.isdisjoint(("fleeting", "vitalSign", "maskedBySedation"))
+    return not concept.traits.isdisjoint((Trait.FLEETING, Trait.VITAL_SIGN, Trait.MASKED_BY_SEDATION))
 
 
-def _values(part: Measured, concept: Concept, terms: Terminology) -> dict[str, Value]:
+def _values(part: Measured, concept: Concept, terms: CodeBook) -> dict[str, Value]:
     """Empty if the value is no number, has a foreign unit, or cannot be. Over 10 counts as 10."""
-    quantity, concepts = part.value_quantity, terms.graph.concepts
+    quantity, concepts = part.value_quantity, terms.graph.terminology.concepts
     if quantity.value is not None:
         numbers, units = {concept: quantity.value}, list(filter(None, [quantity.code, quantity.unit])) or [""]
     elif (written := _WRITTEN.fullmatch(fold(part.value))) and (not written[2] or concept.key == "sbp"):
@@ -73,7 +74,7 @@ def _values(part: Measured, concept: Concept, terms: Terminology) -> dict[str, V
             return {}
         value = round(number * scale.factor + scale.offset, 4)
         kept = concepts[one.recorded_as]
-        if not kept.allows(value) or ("whole" in kept.traits and not float(value).is_integer()):
+        if not kept.allows(value) or (Trait.WHOLE in kept.traits and not float(value).is_integer()):
             return {}
         values[kept.key] = tidy(value)
     return values

@@ -1,5 +1,6 @@
-"""The decisions that lead a plan, and the clauses from which its sentences are composed."""
+"""How a plan is said: its fixed words, the decisions that lead it, and the clauses of its sentences."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Literal, cast, get_args
@@ -47,20 +48,21 @@ class Clause:
     local: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Phrasing:
+@dataclass(frozen=True, slots=True, eq=False)
+class Phrases:
+    texts: Mapping[str, Texts]
     topics: tuple[Topic, ...]
-    of_rule: dict[str, list[Clause]]
-    of_measure: dict[str, list[Clause]]
+    of_rule: Mapping[str, Sequence[Clause]]
+    of_measure: Mapping[str, Sequence[Clause]]
     background: frozenset[str]  # Findings that tell which rules apply, and are not the words that decided.
     background_conditions: frozenset[int]  # Likewise, by identity.
-    risk_factors: dict[str, tuple[Condition, ...]]  # By study.
+    risk_factors: Mapping[str, tuple[Condition, ...]]  # By study.
     lobes: tuple[tuple[tuple[str, ...], Texts], ...]  # Each one's stems and label.
 
 
-def compile_phrasing(
+def compile_phrases(
     triples: Triples, conditions: ConditionCompiler, profile: str, of_rules: ConditionCompiler
-) -> Phrasing:
+) -> Phrases:
     """`of_rules` has compiled the conditions of the rules."""
     of_rule: dict[str, list[Clause]] = {}
     of_measure: dict[str, list[Clause]] = {}
@@ -70,7 +72,8 @@ def compile_phrasing(
             for owner in owners(node):
                 (of_rule if owner.is_a("Rule") else of_measure).setdefault(owner.name, []).append(clause)
     background = [one for node in triples.all("Background") for one in node.nodes("of")]
-    return Phrasing(
+    return Phrases(
+        texts={node.name: node.texts("text") for node in triples.all("Phrase")},
         topics=tuple(map(_topic, ranked(triples.all("Decision")))),
         of_rule=of_rule,
         of_measure=of_measure,
