@@ -114,4 +114,4 @@ def test_a_bound_or_a_form_takes_the_place_of_ours(turtle, status, tmp_path, sta
 def test_one_overlay_may_use_what_a_later_one_declares(tmp_path):
     first = written(tmp_path, f"{RULE} ; hs:when c:gout .", "first.ttl")
     second = written(tmp_path, 'c:gout a hs:Flag ; skos:prefLabel "gout"@en, "痛风"@zh .', "second.ttl")
-    assert "gout" in KnowledgeGraph(source=load_graph([first, second])).concepts
+    assert "gout" in KnowledgeGraph(source=load_graph([first, second])).terminology.concepts

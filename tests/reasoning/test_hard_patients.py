@@ -130,13 +130,13 @@ def test_a_guideline_for_ich_lends_no_grade_to_another_patient(decide):
     ],
 )
 def test_advice_that_no_ich_guideline_gives_is_a_marked_convention_with_no_grade(name, graphs):
-    rules = (rule for m in graphs["eso"].measures for own in (m.rules, *m.agents.values()) for rule in own)
+    rules = (rule for m in graphs["eso"].rules.measures for own in (m.rules, *m.agents.values()) for rule in own)
     rule = next(rule for rule in rules if rule.name == name)
     assert (rule.source.grade, bool(rule.convention)) == ("none", True)
 
 
 def test_every_convention_has_words_of_its_own(graphs):
-    rules = [r for g in graphs.values() for m in g.measures for own in (m.rules, *m.agents.values()) for r in own]
+    rules = [r for g in graphs.values() for m in g.rules.measures for own in (m.rules, *m.agents.values()) for r in own]
     assert [rule.name for rule in rules if rule.text["en"] == "A convention of ours"] == []
 
 

@@ -166,7 +166,11 @@ def test_every_rule_fires_in_the_table_and_turns_at_its_own_thresholds(decide, g
     cases = [row(line)[0] for line in ROWS] + [mild()]
     fired = [holding(decide(**case)) for case in cases]
     rules = {
-        r.name: r for g in graphs.values() for m in g.measures for own in (m.rules, *m.agents.values()) for r in own
+        r.name: r
+        for g in graphs.values()
+        for m in g.rules.measures
+        for own in (m.rules, *m.agents.values())
+        for r in own
     }
     assert sorted(rules.keys() - set().union(*fired)) == []
     unturned = set()
@@ -258,7 +262,7 @@ def test_a_plan_owes_nothing_to_the_patients_before_it(patient, other, decide, g
     for planned in decide(**other).plan + decide(**patient).plan:
         planned.advice.clear()
         planned.reasons.clear()
-    remembered, memory = decide(**patient), graphs[patient["guideline"]].memory
+    remembered, memory = decide(**patient), graphs[patient["guideline"]].rules.memory
     memory.outcomes.clear()
     memory.grounds.clear()
     assert decide(**patient) == remembered

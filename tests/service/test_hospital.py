@@ -89,7 +89,7 @@ def test_the_servers_options_reach_every_interface(serving, root, note, tmp_path
         bundle = server.client.post("/fhir?guideline=eso", json=document(note)).json()
         cards = server.client.post(HOOK, json=call(notes=document(note))).json()["cards"]
     overlaid = KnowledgeGraph(source=load_graph([root / "examples/local.ttl"]))
-    assert (result["guideline"], result["versions"]["graph"]) == ("cn", overlaid.version)
+    assert (result["guideline"], result["versions"]["graph"]) == ("cn", overlaid.source.version)
     (prediction,) = valid(bundle).entry[-1].resource.prediction
     assert float(prediction.probabilityDecimal) == pytest.approx(100 * result["risks"][-1]["probability"], abs=0.01)
     assert "SIMULATED" in prediction.outcome.text
