@@ -11,6 +11,7 @@ from hsystem.core.tables import shown
 from hsystem.core.tables.cells import ANSWERS
 from hsystem.core.tables.frames import BadCells, Series, bad_cells, flags_and_faults, numbers_and_faults, words
 from hsystem.kg.concepts import Concept
+from hsystem.kg.traits import Trait
 from hsystem.risk.evaluation.estimates import Flags, Floats
 from hsystem.risk.model.card import Column, Input
 from hsystem.risk.tabular import units
@@ -104,7 +105,7 @@ def read_finding(
         return read_as(cells, Column(name=name, kind="flag", finding=concept.key))
     text = words(cells)
     chosen = _levels(text, concept, headers)
-    allowed = ", ".join(headers.graph.concepts[option].value for option in concept.options)
+    allowed = ", ".join(headers.graph.terminology.concepts[option].value for option in concept.options)
     levels = trained.levels if trained else tuple(sorted(chosen.dropna().unique()))
     column = Column(name=name, kind="category", finding=concept.key, levels=levels)
     bad = bad_cells(cells, text.notna() & chosen.isna(), f"the cell is none of: {allowed}")
@@ -143,7 +144,7 @@ def _levels(text: Series, concept: Concept, headers: Headers) -> Series:
     """The graph's value for each cell, and NaN where it has none."""
     if concept.kind == "Flag":
         return text.map(ANSWERS)
-    options = [headers.graph.concepts[option] for option in concept.options]
+    options = [headers.graph.terminology.concepts[option] for option in concept.options]
     values = {
         squashed(name): option.value
         for option in options
@@ -151,7 +152,9 @@ def _levels(text: Series, concept: Concept, headers: Headers) -> Series:
     }
 
     def level(cell: str) -> str | None:
-        parts = [values.get(squashed(part), "") for part in (cell.split(";") if "many" in concept.traits else [cell])]
+        parts = [
+            values.get(squashed(part), "") for part in (cell.split(";") if Trait.MANY in concept.traits else [cell])
+        ]
         return ";".join(sorted(set(parts))) if all(parts) else None
 
     return text.map({cell: level(cell) for cell in text.dropna().unique()})
