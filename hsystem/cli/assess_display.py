@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from math import isnan
 from pathlib import Path
 
 from rich.box import SIMPLE_HEAD
@@ -10,10 +11,10 @@ from rich.table import Column, Table
 
 from hsystem.cli.terminal import plain_console
 from hsystem.reasoning.assessment import Assessment, Scorecard
-from hsystem.reasoning.assessment.intervals import Estimate
 from hsystem.reasoning.assessment.metrics import Metrics
 from hsystem.reasoning.assessment.plan_score import POINTS, PlanScore
 from hsystem.reasoning.fitting import Fit
+from hsystem.risk.evaluation.estimates import Estimate
 
 _MOST_COLUMNS = 4  # Beside the rows' names, in 80 characters.
 
@@ -108,7 +109,7 @@ def _estimate(estimate: Estimate, factor: int, digits: int, gap: str) -> str:
     if estimate.value is None:
         return "n/a"
     value = f"{factor * estimate.value:.{digits}f}"
-    if estimate.low is None or estimate.high is None:
+    if isnan(estimate.low):
         return value
     # A dash would be lost beside a negative kappa.
     return f"{value}{gap}({factor * estimate.low:.{digits}f},{factor * estimate.high:.{digits}f})"

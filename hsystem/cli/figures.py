@@ -1,14 +1,26 @@
-"""A report's table in the terminal."""
+"""The parts of a report, in the terminal."""
 
 from rich import box, table
 
+from hsystem.cli.terminal import plain_console
 from hsystem.formats.lines import printable
-from hsystem.risk.evaluation.report import Table, cell_text
+from hsystem.risk.evaluation.report import Block, Listing, Section, Table, cell_text
 
 
-def figures_table(figures: Table) -> table.Table:
-    columns = (table.Column(name, overflow="fold") for name in figures.header)
-    shown = table.Table(*columns, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
-    for row in figures.rows:
-        shown.add_row(*(printable(cell_text(cell)) for cell in row))
-    return shown
+def show(*parts: Block | Section, style: str | None = None) -> None:
+    """Plots are left to the HTML page."""
+    console = plain_console()
+    for part in parts:
+        if isinstance(part, Section):
+            show(part.title, style="bold")
+            show(*part.blocks)
+        elif isinstance(part, str):
+            console.print(printable(part), style=style)
+        elif isinstance(part, Listing):
+            console.print(*map(printable, part.text.splitlines()), sep="\n", soft_wrap=True)
+        elif isinstance(part, Table):
+            columns = (table.Column(name, overflow="fold") for name in part.header)
+            drawn = table.Table(*columns, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
+            for row in part.rows:
+                drawn.add_row(*(printable(cell_text(cell)) for cell in row))
+            console.print(drawn)

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import typer
 
 from hsystem.cli.options import EncodingOption, JsonOption, OverwriteOption, print_json
-from hsystem.cli.terminal import plain_console
 from hsystem.core.outputs import check_output
 
 
@@ -26,8 +25,7 @@ def pool(
     overwrite: OverwriteOption = False,
 ) -> None:
     """Pool the c-index, sensitivity and specificity of validation studies."""
-    from hsystem.cli.figures import figures_table
-    from hsystem.formats.lines import printable
+    from hsystem.cli.figures import show
     from hsystem.risk import pooling
     from hsystem.risk.pooling.report import save, summaries
 
@@ -39,11 +37,7 @@ def pool(
     if as_json:
         print_json(review.model_dump_json())
         return
-    console = plain_console()
-    for title, (text, table) in summaries(review).items():
-        console.print(title, style="bold")
-        console.print(text, figures_table(table))
-    for note in review.notes:
-        console.print(printable(note), style="yellow")
+    show(*summaries(review))
+    show(*review.notes, style="yellow")
     if output:
-        console.print(f"The report is {output / 'report.html'}.")
+        show(f"The report is {output / 'report.html'}.")

@@ -5,7 +5,7 @@ from pytest import approx
 
 from hsystem.reasoning.assessment import PlannedCase, assess
 from hsystem.reasoning.assessment.decisions import Decision, own_decisions
-from hsystem.reasoning.assessment.intervals import Estimate
+from hsystem.reasoning.assessment.intervals import UNDEFINED
 from hsystem.reasoning.assessment.metrics import metrics
 from hsystem.reasoning.assessment.plan_score import plan_score
 
@@ -37,7 +37,7 @@ def test_more_decisions_about_the_same_patients_do_not_narrow_the_interval():
 
 def test_what_cannot_be_computed_is_undefined_and_a_perfect_score_is_not_certain():
     figures = metrics(decisions((True, 5), (True, 5), (True, 5)) * 2)
-    assert figures.specificity == figures.npv == figures.auc == figures.kappa == Estimate()
+    assert figures.specificity == figures.npv == figures.auc == figures.kappa == UNDEFINED
     assert (figures.accuracy.value, figures.accuracy.low) == approx((1, 0.4385), abs=1e-4)
 
 
@@ -74,7 +74,7 @@ def test_questions_scope_centres_and_raters_are_kept_apart(decide):
     assert (overall.decided, overall.agreed, overall.questions) == (2, 1, 1)
     assert (assessment.out_of_scope, assessment.unplanned) == ({"c": "other"}, 1)
     assert {centre: card.overall.decided for centre, card in assessment.centres.items()} == {"(none)": 0, "north": 2}
-    assert (rater.decided, rater.agreed, rater.auc) == (1, 1, Estimate())
+    assert (rater.decided, rater.agreed, rater.auc) == (1, 1, UNDEFINED)
     assert [(each.case, each.measure, each.done) for each in assessment.disagreements] == [("a", "evacuation", False)]
 
 

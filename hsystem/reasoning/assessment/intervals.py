@@ -1,31 +1,32 @@
 """95% intervals. The decisions about one patient go together, so the case is the unit that is sampled."""
 
 from collections.abc import Callable
+from math import isnan, nan
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
-from pydantic import BaseModel
+from pydantic import PlainSerializer
 
-from hsystem.risk.evaluation.estimates import proportion
+from hsystem.risk.evaluation.estimates import Estimate, Floats, proportion
 
-Array = NDArray[np.float64]
-Statistic = Callable[[Array], Array]  # From totals, one row for each sample, to one figure for each sample.
+Statistic = Callable[[Floats], Floats]  # From totals, one row for each sample, to one figure for each sample.
 
+UNDEFINED = Estimate(estimate=nan, low=nan, high=nan)
 _RESAMPLES = 1000
 
 
-class Estimate(BaseModel, frozen=True):
-    """None is undefined."""
-
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
+def _as_json(figure: Estimate) -> dict[str, float | None]:
+    parts = {"value": figure.estimate, "low": figure.low, "high": figure.high}
+    return {name: None if isnan(part) else part for name, part in parts.items()}
 
 
-class Bootstrap:
+Figure = Annotated[Estimate, PlainSerializer(_as_json)]  # As `hsystem evaluate --json` names the parts.
+
+
+class CaseResamples:
     """`counts` has one row for each case."""
 
-    def __init__(self, counts: Array) -> None:
+    def __init__(self, counts: Floats) -> None:
         random, cases = np.random.default_rng(0), len(counts)
         times_drawn = (np.bincount(random.integers(cases, size=cases), minlength=cases) for _ in range(_RESAMPLES))
         flat = counts.reshape(cases, -1)
@@ -36,16 +37,16 @@ class Bootstrap:
         with np.errstate(invalid="ignore", divide="ignore"):
             value, resampled = statistic(self._counts.sum(axis=0, keepdims=True))[0], statistic(self._totals)
         if np.isnan(value):
-            return Estimate()
+            return UNDEFINED
         low, high = np.nanpercentile(resampled, [2.5, 97.5])
-        # Resamples that all agree show too few cases, not certainty.
-        return Estimate(value=value) if np.isclose(low, high) else Estimate(value=value, low=low, high=high)
+        if np.isclose(low, high):  # Resamples that all agree show too few cases, not certainty.
+            low = high = nan
+        return Estimate(estimate=value, low=low, high=high)
 
     def proportion(self, hits: Statistic, trials: Statistic) -> Estimate:
         """Wilson's interval where each case gives one trial, or where resampling shows no spread."""
-        estimate, per_case = self.estimate(lambda totals: hits(totals) / trials(totals)), trials(self._counts)
-        if estimate.value is None or (estimate.low is not None and per_case.max() > 1):
-            return estimate
+        rate, per_case = self.estimate(lambda totals: hits(totals) / trials(totals)), trials(self._counts)
+        if rate is UNDEFINED or (not isnan(rate.low) and per_case.max() > 1):
+            return rate
         cases = int(np.count_nonzero(per_case))
-        wilson = proportion(estimate.value * cases, cases)
-        return Estimate(value=estimate.value, low=wilson.low, high=wilson.high) if wilson else estimate
+        return (proportion(rate.estimate * cases, cases) or rate).model_copy(update={"estimate": rate.estimate})

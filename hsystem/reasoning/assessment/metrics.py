@@ -6,7 +6,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from hsystem.reasoning.assessment.decisions import Decision
-from hsystem.reasoning.assessment.intervals import Array, Bootstrap, Estimate
+from hsystem.reasoning.assessment.intervals import UNDEFINED, CaseResamples, Figure
+from hsystem.risk.evaluation.discrimination import auc_of_counts
+from hsystem.risk.evaluation.estimates import Estimate, Floats
 
 
 class Metrics(BaseModel, frozen=True):
@@ -14,20 +16,20 @@ class Metrics(BaseModel, frozen=True):
     decided: int = 0
     agreed: int = 0
     done: int = 0
-    accuracy: Estimate = Estimate()
-    sensitivity: Estimate = Estimate()
-    specificity: Estimate = Estimate()
-    ppv: Estimate = Estimate()
-    npv: Estimate = Estimate()
-    auc: Estimate = Estimate()
-    kappa: Estimate = Estimate()
+    accuracy: Figure = UNDEFINED
+    sensitivity: Figure = UNDEFINED
+    specificity: Figure = UNDEFINED
+    ppv: Figure = UNDEFINED
+    npv: Figure = UNDEFINED
+    auc: Figure = UNDEFINED
+    kappa: Figure = UNDEFINED
 
 
 def metrics(decisions: Sequence[Decision]) -> Metrics:
     decided = [decision for decision in decisions if decision.advised is not None]
     if not decided:
         return Metrics(questions=len(decisions))
-    sample = Bootstrap(_tables(decided, (1 if decision.advised else 0 for decision in decided), 2))
+    sample = CaseResamples(_tables(decided, (1 if decision.advised else 0 for decision in decided), 2))
     return Metrics(
         questions=len(decisions) - len(decided),
         decided=len(decided),
@@ -43,7 +45,7 @@ def metrics(decisions: Sequence[Decision]) -> Metrics:
     )
 
 
-def _tables(decisions: Sequence[Decision], columns: Iterable[int], width: int) -> Array:
+def _tables(decisions: Sequence[Decision], columns: Iterable[int], width: int) -> Floats:
     """Counts by case, by whether the measure was done, and by column."""
     cases, rows = np.unique([decision.case for decision in decisions], return_inverse=True)
     tables = np.zeros((len(cases), 2, width))
@@ -52,15 +54,15 @@ def _tables(decisions: Sequence[Decision], columns: Iterable[int], width: int) -
     return tables
 
 
-def _agreed(tables: Array) -> Array:
+def _agreed(tables: Floats) -> Floats:
     return tables[:, 0, 0] + tables[:, 1, 1]
 
 
-def _all(tables: Array) -> Array:
+def _all(tables: Floats) -> Floats:
     return np.asarray(tables.sum(axis=(1, 2)))
 
 
-def _kappa(tables: Array) -> Array:
+def _kappa(tables: Floats) -> Floats:
     by_chance = (tables.sum(axis=1) * tables.sum(axis=2)).sum(axis=1) / _all(tables)
     return np.asarray((_agreed(tables) - by_chance) / (_all(tables) - by_chance))
 
@@ -68,13 +70,6 @@ def _kappa(tables: Array) -> Array:
 def _ranking(decisions: Sequence[Decision]) -> Estimate:
     margins = [decision.margin for decision in decisions if decision.margin is not None]
     if not margins:
-        return Estimate()
+        return UNDEFINED
     levels, ranks = np.unique(margins, return_inverse=True)
-    return Bootstrap(_tables(decisions, ranks, len(levels))).estimate(_auc)
-
-
-def _auc(tables: Array) -> Array:
-    """The chance that what was done outweighs what was not. A tie counts half."""
-    not_done, done = tables[:, 0], tables[:, 1]
-    outweighed = not_done.cumsum(axis=1) - not_done / 2
-    return np.asarray((done * outweighed).sum(axis=1) / (done.sum(axis=1) * not_done.sum(axis=1)))
+    return CaseResamples(_tables(decisions, ranks, len(levels))).estimate(auc_of_counts)

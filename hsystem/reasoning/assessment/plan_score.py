@@ -7,14 +7,14 @@ import numpy as np
 from pydantic import BaseModel
 
 from hsystem.reasoning.assessment.decisions import Decision
-from hsystem.reasoning.assessment.intervals import Bootstrap, Estimate
+from hsystem.reasoning.assessment.intervals import UNDEFINED, CaseResamples, Figure
 
 # The paper gives 15 diagnostic and 85 therapeutic points. The split of the 85 is ours.
 POINTS = {"diagnostic": 15, "surgery": 35, "rescue": 25, "drugs": 25}
 
 
 class PlanScore(BaseModel, frozen=True):
-    total: Estimate = Estimate()
+    total: Figure = UNDEFINED
     out_of: int = 0  # Under 100 when the cases record nothing of a group.
     groups: dict[str, float] = {}
     asked: float = 0  # The points that questions left unearned.
@@ -33,7 +33,7 @@ def plan_score(decisions: Sequence[Decision]) -> PlanScore:
     shares = np.array([[_shares(recorded[group]) for group in groups] for recorded in by_case.values()])
     cases, agreed, asked = shares.sum(axis=0).T
     return PlanScore(
-        total=Bootstrap(shares).estimate(lambda totals: totals[..., 1] / totals[..., 0] @ points),
+        total=CaseResamples(shares).estimate(lambda totals: totals[..., 1] / totals[..., 0] @ points),
         out_of=int(points.sum()),
         groups=dict(zip(groups, points * agreed / cases, strict=True)),
         asked=asked / cases @ points,

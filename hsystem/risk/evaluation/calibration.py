@@ -21,6 +21,7 @@ from hsystem.risk.evaluation.estimates import (
     owners,
     paired,
     proportion,
+    rarer,
     wald,
 )
 
@@ -62,7 +63,7 @@ def calibration_groups(
 
 def calibration_curve(events: Flags, risks: Floats, grid: Floats, patients: ArrayLike | None = None) -> Floats | None:
     """The observed rate at each risk of `grid`, and its 95% limits: a restricted cubic spline of the log odds."""
-    many = min(events.sum(), (~events).sum()) >= 100
+    many = rarer(events) >= 100
     knots = np.quantile(odds := logit(risks), (0.05, 0.35, 0.65, 0.95) if many else (0.1, 0.5, 0.9))
     if np.diff(knots).min() < 1e-6 or not _overlap(events, odds):
         return None

@@ -5,7 +5,7 @@ from math import exp, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
-from sklearn.metrics import roc_curve
+from sklearn.metrics import average_precision_score, roc_curve
 
 from hsystem.risk.evaluation.estimates import Estimate, Flags, Floats, Z, effective, owners, paired, proportion
 
@@ -60,6 +60,11 @@ def youden(outcomes: ArrayLike, scores: ArrayLike) -> float:
     false, true, cuts = roc_curve(*paired(outcomes, scores), drop_intermediate=False)
     best = 1 + int(np.argmax((true - false)[1:]))
     return float(cuts[best : best + 2].mean())
+
+
+def auprc(outcomes: ArrayLike, scores: ArrayLike) -> float:
+    """Average precision. The trapezoid rule would overstate the area under a precision-recall curve."""
+    return float(average_precision_score(*paired(outcomes, scores)))
 
 
 def net_benefit(outcomes: ArrayLike, risks: ArrayLike, thresholds: ArrayLike) -> Floats:

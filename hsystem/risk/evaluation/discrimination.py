@@ -1,15 +1,13 @@
-"""Whether those who had the event were ranked above those who did not."""
+"""Whether those who had the event were ranked above those who did not. It needs numpy alone."""
 
 from math import erfc, sqrt
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel
-from scipy.stats import rankdata
-from sklearn.metrics import average_precision_score
 
 from hsystem.core.errors import InputError
-from hsystem.risk.evaluation.estimates import Estimate, Flags, Floats, Z, averaged, owners, paired, wald
+from hsystem.risk.evaluation.estimates import Estimate, Flags, Floats, Z, averaged, owners, paired, rarer, wald
 
 
 class Difference(BaseModel, frozen=True):
@@ -28,9 +26,14 @@ def auc(outcomes: ArrayLike, scores: ArrayLike, patients: ArrayLike | None = Non
 
 
 def area(events: Flags, scores: Floats) -> float:
-    """The AUC alone, from mid-ranks. It needs one row of each outcome."""
-    count = int(events.sum())
-    return float((rankdata(scores)[events].mean() - (count + 1) / 2) / (len(events) - count))
+    """The AUC with no interval. It needs one row of each outcome."""
+    return float(auc_of_counts(_tally(events, scores)[1]))
+
+
+def auc_of_counts(counts: Floats) -> Floats:
+    """The last two axes of `counts` are the outcome (no, yes) and the score, from low to high."""
+    with_event = counts[..., 1, :]
+    return np.asarray((with_event * _share_below(counts)[..., 0, :]).sum(axis=-1) / with_event.sum(axis=-1))
 
 
 def delong(outcomes: ArrayLike, first: ArrayLike, second: ArrayLike, patients: ArrayLike | None = None) -> Difference:
@@ -48,22 +51,27 @@ def delong(outcomes: ArrayLike, first: ArrayLike, second: ArrayLike, patients: A
     return Difference(difference=mean, z=z, p=p)
 
 
-def auprc(outcomes: ArrayLike, scores: ArrayLike) -> float:
-    """Average precision. The trapezoid rule flatters a precision-recall curve."""
-    return float(average_precision_score(*paired(outcomes, scores)))
-
-
 def _influence(outcomes: ArrayLike, scores: ArrayLike) -> tuple[float, Floats]:
-    """The AUC, and each row's share of its error, from mid-ranks (Sun and Xu, 2014)."""
+    """The AUC, and each row's share of its error in DeLong's method."""
     events, values = paired(outcomes, scores)
-    if min(events.sum(), (~events).sum()) < 2:
+    if rarer(events) < 2:
         raise InputError("an AUC needs at least 2 rows with the event and 2 without")
-    ranks, influence = rankdata(values), np.empty(len(values))
-    beaten = {side: (ranks[events == side] - rankdata(values[events == side])) for side in (True, False)}
-    for side, sign in ((True, 1), (False, -1)):
-        placements, count = beaten[side] / len(beaten[not side]), len(beaten[side])
-        influence[events == side] = sign * (placements - placements.mean()) / sqrt(count * (count - 1))
-    return area(events, values), influence
+    levels, counts = _tally(events, values)
+    value, placements = float(auc_of_counts(counts)), _share_below(counts)[1 - events, levels]
+    alike = np.where(events, events.sum(), (~events).sum())
+    influence = np.where(events, placements - value, 1 - placements - value) / np.sqrt(alike * (alike - 1.0))
+    return value, influence
+
+
+def _tally(events: Flags, scores: Floats) -> tuple[NDArray[np.intp], Floats]:
+    """Each row's place among the distinct scores, and the rows of each outcome at each place."""
+    levels = np.unique(scores, return_inverse=True)[1]
+    return levels, np.array([np.bincount(levels, side) for side in (~events, events)], dtype=float)
+
+
+def _share_below(counts: Floats) -> Floats:
+    """At each score, the share of rows that are lower. A tie counts half."""
+    return np.asarray((counts.cumsum(axis=-1) - counts / 2) / counts.sum(axis=-1, keepdims=True))
 
 
 def _standard_error(influence: Floats, patients: ArrayLike | None) -> float:

@@ -1,8 +1,9 @@
 """A figure with its 95% interval, and the checks that every metric makes of its input."""
 
 from collections.abc import Callable
+from math import isnan
 from statistics import NormalDist, fmean
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,14 +18,22 @@ Figures = TypeVar("Figures", bound=BaseModel)
 Z = NormalDist().inv_cdf(0.975)
 
 
-class Interval(BaseModel, frozen=True):
+class Estimate(BaseModel, frozen=True):
+    """A figure with its 95% interval. A part that cannot be computed is NaN, which JSON shows as null."""
+
     low: float
     high: float
-
-
-class Estimate(Interval, frozen=True):
     estimate: float
     se: float | None = None
+
+    @property
+    def value(self) -> float | None:
+        """The estimate, or None if there is none."""
+        return None if isnan(self.estimate) else self.estimate
+
+    def through(self, back: Callable[[float], float]) -> Self:
+        """On another scale, as from log odds to a risk. The standard error stays on the first."""
+        return self.model_copy(update={name: float(back(getattr(self, name))) for name in ("estimate", "low", "high")})
 
     def text(self, digits: int = 3) -> str:
         return f"{self.estimate:.{digits}f} ({self.low:.{digits}f} to {self.high:.{digits}f})"
@@ -71,6 +80,11 @@ def proportion(count: float, total: float) -> Estimate | None:
     return Estimate(estimate=count / total, low=max(0, centre - half), high=min(1, centre + half))
 
 
+def rarer(events: Flags) -> int:
+    """How many rows have the less common outcome."""
+    return int(min(events.sum(), len(events) - events.sum()))
+
+
 def paired(outcomes: ArrayLike, scores: ArrayLike) -> tuple[Flags, Floats]:
     events, values = np.asarray(outcomes), np.asarray(scores, dtype=float)
     if events.ndim != 1 or events.shape != values.shape:
@@ -81,6 +95,6 @@ def paired(outcomes: ArrayLike, scores: ArrayLike) -> tuple[Flags, Floats]:
 
 
 def logit(risks: ArrayLike) -> Floats:
-    """A forest's 0 and 1 would be infinite."""
+    """Log odds. A risk of exactly 0 or 1, as a forest can give, is first moved a millionth inward."""
     clipped = np.clip(np.asarray(risks, dtype=float), 1e-6, 1 - 1e-6)
     return np.asarray(np.log(clipped / (1 - clipped)))

@@ -1,6 +1,5 @@
 """All the figures for one set of predictions, and the file that keeps them."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -8,13 +7,11 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel, ValidationError
 
 from hsystem.core.errors import InputError
-from hsystem.core.outputs import check_output, whole_folder
 from hsystem.risk.evaluation.calibration import Calibration, calibration
-from hsystem.risk.evaluation.decisions import AtThreshold, at_threshold
-from hsystem.risk.evaluation.discrimination import auc, auprc
+from hsystem.risk.evaluation.decisions import AtThreshold, at_threshold, auprc
+from hsystem.risk.evaluation.discrimination import auc
 from hsystem.risk.evaluation.estimates import Estimate, averaged, paired
-
-METRICS, REPORT = "metrics.json", "report.html"
+from hsystem.risk.evaluation.folders import METRICS
 
 
 class Performance(BaseModel, frozen=True):
@@ -36,7 +33,7 @@ class Performance(BaseModel, frozen=True):
 def performance(
     outcomes: ArrayLike, risks: ArrayLike, threshold: float, patients: ArrayLike | None = None
 ) -> Performance:
-    """`risks` may be several draws, whose figures are averaged."""
+    """`risks` may be the bootstrap's several draws, whose figures are averaged."""
     seen = averaged(lambda draw: _performance(outcomes, draw, threshold, patients), risks)
     table = seen.at_threshold
     whole = {"fn": seen.events - table.tp, "tn": seen.n - seen.events - table.fp}  # Each mean was rounded apart.
@@ -68,14 +65,6 @@ class Metrics(BaseModel, frozen=True):
     outcome: str
     simulated: bool  # The model's cohort, or this one.
     test: Performance  # On the held-out rows, by the bootstrap, or on the whole of a new cohort.
-
-
-def write_results(folder: Path | str, files: Mapping[str, str | bytes], overwrite: bool) -> None:
-    check_output(Path(folder), (), overwrite, folder=True)
-    with whole_folder(Path(folder)) as staged:
-        for name, content in files.items():
-            (staged / name).parent.mkdir(exist_ok=True)
-            (staged / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def read_metrics(folder: Path) -> Metrics:

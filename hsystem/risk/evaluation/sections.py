@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hsystem.risk.evaluation.calibration import logistic, with_constant
-from hsystem.risk.evaluation.estimates import Flags, Floats, logit
+from hsystem.risk.evaluation.estimates import Flags, Floats, logit, rarer
 from hsystem.risk.evaluation.performance import Performance
 from hsystem.risk.evaluation.plots import calibration_plot, decision_plot, roc_plot
 from hsystem.risk.evaluation.report import Cell, Plot, Table
@@ -32,8 +32,9 @@ _ROWS: dict[str, Callable[[Performance], Cell]] = {
 }
 
 
-def performance_table(columns: Mapping[str, Performance]) -> Table:
-    rows = [[name, *map(figure, columns.values())] for name, figure in _ROWS.items()]
+def performance_table(columns: Mapping[str, Performance], brief: bool = False) -> Table:
+    names = [name for name in _ROWS if not brief or name.startswith(("Rows", "AUC", "Calibration"))]
+    rows = [[name, *map(_ROWS[name], columns.values())] for name in names]
     return Table(["With 95% intervals", *columns], rows, "performance")
 
 
@@ -55,7 +56,7 @@ def decision_curves(events: Flags, draws: Floats, scores: Mapping[str, Floats]) 
     """On the rows that have every score; without the scores if few rows do."""
     known = np.isfinite([draws[0], *scores.values()]).all(axis=0)
     caption = "Decision curve. The model helps where it is above the other lines."
-    if min(np.sum(events & known), np.sum(~events & known)) < 2:
+    if rarer(events[known]) < 2:
         return Plot(decision_plot(events, {"Model": draws}), f"{caption} No scores: few rows have all.", "decision")
     risks = {name: _as_risks(events[known], values[known]) for name, values in scores.items()}
     caption += " A score's risks are fitted to these rows, which favours it." * bool(scores)

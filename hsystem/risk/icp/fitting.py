@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 from sklearn.feature_selection import RFE
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import StandardScaler
 
-from hsystem.risk.evaluation.discrimination import auc
+from hsystem.risk.evaluation.discrimination import area
 from hsystem.risk.evaluation.estimates import Flags, Floats
 from hsystem.risk.icp.cohort import Cohort
 from hsystem.risk.icp.features import INPUTS, PAPER_FEATURES
@@ -44,14 +45,13 @@ def fit(cohort: Cohort, settings: Settings) -> Model:
     else:
         orders = [_best_first(seen, settings) for seen, _ in splits]
 
-        def area(size: int) -> float:
-            risks = _held_out(cohort, splits, [order[:size] for order in orders], 1, settings)
-            return auc(*_scored(cohort, risks)).estimate
+        def held_out_auc(size: int) -> float:
+            return area(*_scored(cohort, _held_out(cohort, splits, [order[:size] for order in orders], 1, settings)))
 
-        size = max(_SIZES, key=area)
+        size = max(_SIZES, key=held_out_auc)
         chosen, columns = _best_first(cohort, settings)[:size], [order[:size] for order in orders]
     risks = {c: _held_out(cohort, splits, columns, c, settings) for c in _PENALTIES}
-    c = min(risks, key=lambda c: _log_loss(*_scored(cohort, risks[c])))  # The risks are shown, so they must be right.
+    c = min(risks, key=lambda c: log_loss(*_scored(cohort, risks[c])))  # The risks are shown, so they must be right.
     model = _regress(cohort, chosen, c, settings)
     if settings.max_false_positives is None:
         return model
@@ -122,7 +122,3 @@ def _rows(cohort: Cohort, settings: Settings, columns: list[int] | None = None) 
 
 def _scored(cohort: Cohort, values: Floats) -> tuple[Flags, Floats]:
     return np.repeat(cohort.died, cohort.scored.sum(axis=1)), values[cohort.scored]
-
-
-def _log_loss(died: Flags, risks: Floats) -> float:
-    return float(-np.log(np.where(died, risks, 1 - risks)).mean())

@@ -4,12 +4,18 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from hsystem.risk.evaluation.report import Cell, Table
+from hsystem.risk.evaluation.report import Block, Cell, Table
 from hsystem.risk.icp.course import Course, Point
 from hsystem.risk.icp.features import INPUTS
 
 
-def burden_table(course: Course) -> Table:
+def course_blocks(course: Course) -> list[Block]:
+    """One patient's tables, with the reason if there is no prediction."""
+    refused = [f"No prediction: {course.refusal.text}."] if course.refusal else []
+    return [*(table for table in (_burden_table(course), _points_table(course)) if table.rows), *refused]
+
+
+def _burden_table(course: Course) -> Table:
     rows = [
         [part.label, f"{part.hours:.1f}", f"{part.percent:.1f}% of {part.monitored_hours:.1f}", f"{part.dose:.0f}"]
         for part in course.burden
@@ -17,7 +23,7 @@ def burden_table(course: Course) -> Table:
     return Table(["mmHg", "Hours", "Share of monitored hours", "Dose, mmHg x h"], rows)
 
 
-def points_table(course: Course) -> Table:
+def _points_table(course: Course) -> Table:
     def row(point: Point) -> list[Cell]:
         means = [f"{point.features[name]:.1f}" if point.features else None for name in ("icp_end", "cpp_end")]
         return [point.hours, *means, _answer(point)]
@@ -37,17 +43,11 @@ def latest_table(courses: Sequence[Course]) -> Table:
 
 def flat_table(courses: Sequence[Course]) -> pd.DataFrame:
     """A row for each patient and time point. A patient who reaches none has one row, with the reason."""
-    rows = [
-        {
-            **course.model_dump(include={"patient", "simulated", "step_minutes"}),
-            **(
-                point.model_dump(include={"hours", "risk", "above_threshold"}) | (point.features or {}) if point else {}
-            ),
-            "refusal": refusal.text if (refusal := (point or course).refusal) else None,
-        }
-        for course in courses
-        for point in (*course.points,) or (None,)
-    ]
+    rows = []
+    for course in courses:
+        for point in (*course.points,) or (None,):
+            row = dict(course) | (dict(point) | (point.features or {}) if point else {"hours": None})
+            rows.append(row | {"refusal": row["refusal"] and row["refusal"].text})
     first = ["patient", "hours", "risk", "above_threshold", "refusal", "simulated", "step_minutes"]
     return pd.DataFrame(rows, columns=[*first, *INPUTS]).astype({"hours": "Int64", "risk": float})
 

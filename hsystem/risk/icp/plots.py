@@ -9,10 +9,10 @@ from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from hsystem.core.errors import InputError
 from hsystem.risk.evaluation.plots import COLOURS, GREY, svg
-from hsystem.risk.evaluation.report import Plot, Section, Table, render_report
+from hsystem.risk.evaluation.report import Block, Plot, Section, render_report
 from hsystem.risk.icp.burden import CPP_LIMIT, ICP_LIMITS
 from hsystem.risk.icp.course import CAUTION, SIMULATED, Course
-from hsystem.risk.icp.layout import burden_table, points_table
+from hsystem.risk.icp.layout import course_blocks
 from hsystem.risk.icp.record import Record, Signal
 
 MOST_PATIENTS = 50  # On one page.
@@ -44,11 +44,9 @@ def course_report(patients: Sequence[tuple[Record, Course]]) -> str:
         raise InputError(f"a page holds {MOST_PATIENTS} patients at most: choose with --patient, or write a table")
     sections = []
     for record, course in patients:
-        blocks: list[str | Table | Plot] = [course.summary, *(note for note in course.notes if note != SIMULATED)]
-        blocks += [Plot(course_plot(record, course), "Dotted lines are the limits and the model's threshold.")]
-        blocks += [burden_table(course)]
-        blocks += [f"No prediction: {course.refusal.text}."] if course.refusal else []
-        blocks += [points_table(course)] if course.points else []
+        notes = [note for note in course.notes if note != SIMULATED]
+        plot = Plot(course_plot(record, course), "Dotted lines are the limits and the model's threshold.")
+        blocks: list[Block] = [course.summary, *notes, plot, *course_blocks(course)]
         sections.append(Section(f"Patient {course.patient or ''}".strip(), blocks))
     simulated = any(course.simulated for _, course in patients)
     return render_report("Intracranial pressure", sections, [SIMULATED, CAUTION] if simulated else [CAUTION])

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel
 
 from hsystem.core.errors import InputError
-from hsystem.risk.evaluation.performance import METRICS, REPORT, write_results
+from hsystem.risk.evaluation.folders import METRICS, REPORT, Results
 from hsystem.risk.icp.cohort import Cohort
 from hsystem.risk.icp.course import CAUTION, PAPER_STEP, SIMULATED
 from hsystem.risk.icp.fitting import Settings, fit, folds
@@ -17,41 +15,22 @@ from hsystem.risk.icp.model import MODEL_FILE, Model
 from hsystem.risk.icp.record import Record
 from hsystem.risk.icp.timeline import STEPS
 from hsystem.risk.icp.training_report import training_report
-from hsystem.risk.icp.validation import Scored, Validation
+from hsystem.risk.icp.validation import Scored, TrainingMetrics
 
 _FEWEST = 10  # Deaths, and survivors.
 
 
-class TrainingMetrics(BaseModel, frozen=True):
-    format_version: Literal[1] = 1
-    kind: Literal["icp_training"] = "icp_training"
-    simulated: bool
-    settings: Settings
-    threshold: float
-    folds_choosing: dict[str, int]  # For each of the model's features.
-    cross_validation: Validation
-    external: Validation | None
-    notes: list[str]
-
-
 @dataclass(frozen=True, slots=True)
-class Training:
+class Training(Results):
     model: Model
     metrics: TrainingMetrics
     held_out: Scored
     external: Scored | None
 
-    def report(self) -> str:
-        cohorts = {"Cross-validation": (self.metrics.cross_validation, self.held_out)}
-        if self.metrics.external and self.external:
-            cohorts["External cohort"] = (self.metrics.external, self.external)
-        return training_report(
-            self.model, self.metrics.settings, self.metrics.folds_choosing, cohorts, self.metrics.notes
-        )
-
-    def save(self, folder: Path | str, *, overwrite: bool = False) -> None:
+    def files(self) -> dict[str, str]:
         model, metrics = self.model.model_dump_json(indent=1), self.metrics.model_dump_json(indent=1)
-        write_results(folder, {MODEL_FILE: model, METRICS: metrics, REPORT: self.report()}, overwrite)
+        page = training_report(self.model, self.metrics, [self.held_out, self.external])
+        return {MODEL_FILE: model, METRICS: metrics, REPORT: page}
 
 
 def train(

@@ -9,30 +9,23 @@ from hsystem.risk.evaluation.plots import COLOURS, svg
 from hsystem.risk.evaluation.report import Cell, Plot, Section, Table, render_report
 from hsystem.risk.evaluation.sections import accuracy_plots
 from hsystem.risk.icp.features import HOURS
-from hsystem.risk.icp.fitting import Settings
 from hsystem.risk.icp.model import Model
-from hsystem.risk.icp.validation import PAPER_THRESHOLDS, Errors, Scored, Validation
+from hsystem.risk.icp.validation import PAPER_THRESHOLDS, Errors, Scored, TrainingMetrics, Validation
 
 
-def training_report(
-    model: Model,
-    settings: Settings,
-    folds_choosing: Mapping[str, int],
-    cohorts: Mapping[str, tuple[Validation, Scored]],
-    notes: Sequence[str],
-) -> str:
+def training_report(model: Model, metrics: TrainingMetrics, scored: Sequence[Scored | None]) -> str:
+    """`scored` has the risks behind each of the metrics' cohorts."""
+    settings = metrics.settings
     method = (
         f"Each of {settings.folds} folds of patients was scored by a model that was scaled, selected and tuned without "
         "it. A time point counts the patients still monitored then, and uses only earlier samples."
     )
-    plot = _over_time({name: validation for name, (validation, _) in cohorts.items()})
-    sections = [
-        Section("Over time", [method, Plot(plot, "Bands are 95% intervals. Errors are at the model's threshold.")])
-    ]
-    sections += [_cohort(name, *found) for name, found in cohorts.items()]
+    plot = Plot(_over_time(metrics.cohorts), "Bands are 95% intervals. Errors are at the model's threshold.")
+    sections = [Section("Over time", [method, plot])]
+    sections += [_cohort(*named, risks) for named, risks in zip(metrics.cohorts.items(), scored, strict=False) if risks]
     terms = sorted(model.terms, key=lambda term: -abs(term.coefficient))
     rows: list[list[Cell]] = [
-        [term.feature, term.coefficient, f"{term.mean:.4g}", f"{term.sd:.4g}", folds_choosing[term.feature]]
+        [term.feature, term.coefficient, f"{term.mean:.4g}", f"{term.sd:.4g}", metrics.folds_choosing[term.feature]]
         for term in terms
     ]
     fitted = "every" if settings.rows == "every" else "the last"
@@ -41,9 +34,8 @@ def training_report(
         f"C = {model.c:g}. The intercept is {model.intercept:.3f} and the threshold {model.threshold:.1%}."
     )
     header = ["Feature", "Log odds for each SD", "Mean", "SD", f"Folds that used it, of {settings.folds}"]
-    return render_report(
-        "Mortality from ICP and MAP", [*sections, Section("Model", [about, Table(header, rows)])], notes
-    )
+    sections.append(Section("Model", [about, Table(header, rows)]))
+    return render_report("Mortality from ICP and MAP", sections, metrics.notes)
 
 
 def cohort_text(validation: Validation) -> str:
@@ -55,11 +47,8 @@ def time_table(validation: Validation) -> Table:
     """At the model's threshold."""
     rows: list[list[Cell]] = []
     for point in validation.time_points:
-        ranking = (
-            [point.performance.c_index.text(2).replace(" to ", "-"), f"{point.performance.auprc:.2f}"]
-            if point.performance
-            else [None] * 2
-        )
+        seen = point.performance
+        ranking = [seen.c_index.text(2).replace(" to ", "-"), f"{seen.auprc:.2f}"] if seen else [None] * 2
         rows.append([point.hours, point.n, point.deaths, *ranking, *_errors(point.own)])
     return Table(["Hour", "n", "Deaths", "AUC", "AUPRC", "Accuracy", "False +", "False -"], rows)
 
@@ -107,11 +96,12 @@ def _over_time(cohorts: Mapping[str, Validation]) -> str:
             ranking.fill_between(list(judged), low, high, color=colour, alpha=0.15, linewidth=0)
             precision.plot(list(judged), average, ".-", color=colour)
             own = {point.hours: point.own for point in validation.time_points}
-            first = colour == COLOURS[0]
-            errors.plot(list(own), [100 * at.fp_of_all for at in own.values()], color=colour, label="False +" * first)
-            errors.plot(
-                list(own), [100 * at.fn_of_all for at in own.values()], "--", color=colour, label="False -" * first
-            )
+            shares = {
+                "False +": [at.fp_of_all for at in own.values()],
+                "False -": [at.fn_of_all for at in own.values()],
+            }
+            for (label, values), line in zip(shares.items(), ("-", "--"), strict=True):
+                errors.plot(list(own), 100 * np.array(values), line, color=colour, label=label * (colour == COLOURS[0]))
         ranking.set(ylabel="AUC", ylim=(min(0.5, ranking.get_ylim()[0]), 1))
         precision.set(ylabel="AUPRC", ylim=(0, 1))
         errors.set(ylabel="% of all patients", ylim=(0, 1.3 * errors.get_ylim()[1]))

@@ -1,15 +1,16 @@
 """How the risks did at each time point, among the patients still monitored then."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-import numpy as np
 from pydantic import BaseModel
 
 from hsystem.risk.evaluation.decisions import at_threshold
-from hsystem.risk.evaluation.estimates import Flags, Floats
+from hsystem.risk.evaluation.estimates import Flags, Floats, rarer
 from hsystem.risk.evaluation.performance import Performance, performance
 from hsystem.risk.icp.cohort import Cohort
 from hsystem.risk.icp.features import HOURS
+from hsystem.risk.icp.fitting import Settings
 
 PAPER_THRESHOLDS = (0.25, 0.5, 0.75)
 
@@ -41,6 +42,23 @@ class Validation(BaseModel, frozen=True):
     time_points: list[TimePoint]
 
 
+class TrainingMetrics(BaseModel, frozen=True):
+    format_version: Literal[1] = 1
+    kind: Literal["icp_training"] = "icp_training"
+    simulated: bool
+    settings: Settings
+    threshold: float
+    folds_choosing: dict[str, int]  # For each of the model's features.
+    cross_validation: Validation
+    external: Validation | None
+    notes: list[str]
+
+    @property
+    def cohorts(self) -> dict[str, Validation]:
+        named = {"Cross-validation": self.cross_validation, "External cohort": self.external}
+        return {name: figures for name, figures in named.items() if figures}
+
+
 @dataclass(frozen=True, slots=True)
 class Scored:
     """Patients who took no part in fitting the model that scored them."""
@@ -62,7 +80,7 @@ class Scored:
                     hours=hours,
                     n=len(died),
                     deaths=int(died.sum()),
-                    performance=performance(died, risks, 0.5) if np.bincount(died, minlength=2).min() > 1 else None,
+                    performance=performance(died, risks, 0.5) if rarer(died) > 1 else None,
                     errors=[_errors(died, risks >= cut, cut) for cut in PAPER_THRESHOLDS],
                     own=_errors(died, risks >= self.thresholds[present], threshold),
                 )

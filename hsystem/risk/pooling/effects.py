@@ -10,7 +10,7 @@ from pymare.estimators import DerSimonianLaird, VarianceBasedLikelihoodEstimator
 from scipy.stats import t
 
 from hsystem.core.errors import InputError
-from hsystem.risk.evaluation.estimates import Estimate, Interval, Z
+from hsystem.risk.evaluation.estimates import Estimate, Z
 
 Method = Literal["fixed", "dl", "reml"]
 METHODS: dict[Method, str] = {"fixed": "fixed effect", "dl": "DerSimonian-Laird", "reml": "REML, Hartung-Knapp"}
@@ -26,14 +26,13 @@ class Pooled(Estimate, frozen=True):
     i2: float | None  # In per cent. None for a single study.
     q: float
     p_heterogeneity: float | None
-    prediction: Interval | None  # Where a new study's true value should fall. Random effects, from three studies.
+    prediction: Estimate | None  # Where a new study's true value should fall. Random effects, from three studies.
     weights: list[float]  # In per cent.
 
     def through(self, back: Callable[[float], float]) -> Self:
-        """From the scale of pooling to that of the figure."""
-        ends = {name: float(back(getattr(self, name))) for name in ("estimate", "low", "high")}
-        new = self.prediction and Interval(low=back(self.prediction.low), high=back(self.prediction.high))
-        return self.model_copy(update={**ends, "prediction": new})
+        return (
+            super().through(back).model_copy(update={"prediction": self.prediction and self.prediction.through(back)})
+        )
 
 
 def combine(effects: ArrayLike, variances: ArrayLike, method: Method | None = None, *, knapp: bool = True) -> Pooled:
@@ -75,6 +74,6 @@ def combine(effects: ArrayLike, variances: ArrayLike, method: Method | None = No
         i2=i2,
         q=q,
         p_heterogeneity=p,
-        prediction=reach and Interval(low=mean - reach, high=mean + reach),
+        prediction=reach and Estimate(estimate=mean, low=mean - reach, high=mean + reach),
         weights=list(100 * se**2 / (v + tau2)),
     )

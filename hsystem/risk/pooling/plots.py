@@ -1,7 +1,7 @@
 """Forest, summary ROC and PROBAST plots, as SVG."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -39,17 +39,19 @@ def forest_plot(review: Review) -> str:
             rows += [_Line(part.group, pooled=True), *members, *total("Subtotal", part.c_index), _Line("")]
     rows += lines([study for study in review.studies if not study.group]) + total("Pooled", review.c_index)
     if review.c_index and (new := review.c_index.prediction):
-        rows.append(_Line("Prediction for a new study", [Estimate(estimate=review.c_index.estimate, **dict(new))]))
+        rows.append(_Line("Prediction for a new study", [new]))
     return _forest(rows, ["c-index"], review.simulated)
 
 
-def accuracy_plot(review: Review, accuracy: Accuracy) -> str:
+def accuracy_plot(review: Review) -> str:
+    accuracy = cast(Accuracy, review.accuracy)
     rows = [_Line(study.study, _rates(study.counts)) for study in review.studies if study.counts]
     rows.append(_Line("Pooled (bivariate)", [accuracy.sensitivity, accuracy.specificity], pooled=True))
     return _forest(rows, ["Sensitivity", "Specificity"], review.simulated)
 
 
-def sroc_plot(review: Review, accuracy: Accuracy) -> str:
+def sroc_plot(review: Review) -> str:
+    accuracy = cast(Accuracy, review.accuracy)
     tables = [study.counts for study in review.studies if study.counts]
     true, specific = np.array([[rate.estimate for rate in _rates(table)] for table in tables]).T
     sizes = np.sqrt([sum(table.values()) for table in tables])
@@ -64,14 +66,8 @@ def sroc_plot(review: Review, accuracy: Accuracy) -> str:
             false = np.linspace(max(1 - specific.max(), 0.002), min(1 - specific.min(), 0.998), 200)
             axes.plot(false, expit(means[0] + sds[0] / sds[1] * (logit(false) - means[1])), label="Summary curve")
         axes.plot(*expit(means[::-1]), "D", color=COLOURS[1], label="Summary point")
-        axes.plot(*_region(means, error, len(tables)), color=COLOURS[1], linewidth=1, label="95% confidence region")
-        axes.plot(
-            *_region(means, error + between, len(tables)),
-            "--",
-            color=COLOURS[1],
-            linewidth=1,
-            label="95% prediction region",
-        )
+        for spread, line, name in ((error, "-", "confidence"), (error + between, "--", "prediction")):
+            axes.plot(*_region(means, spread, len(tables)), line, color=COLOURS[1], lw=1, label=f"95% {name} region")
         axes.legend(loc="lower right")
         axes.set_title("Simulated" * review.simulated)
 

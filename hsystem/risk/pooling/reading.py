@@ -10,7 +10,8 @@ import pandas as pd
 from hsystem.core.errors import InputError
 from hsystem.core.tables import bare, shown
 from hsystem.core.tables.frames import Series, is_total, missing, read_frame
-from hsystem.risk.evaluation.performance import METRICS, read_metrics
+from hsystem.risk.evaluation.folders import METRICS
+from hsystem.risk.evaluation.performance import read_metrics
 from hsystem.risk.pooling import cells, probast
 from hsystem.risk.pooling.bivariate import Counts
 from hsystem.risk.pooling.study import Study, rebuild

@@ -1,8 +1,9 @@
 """A review as tables, as a page, and as a folder."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from hsystem.risk.evaluation.performance import REPORT, write_results
+from hsystem.risk.evaluation.folders import REPORT, write_results
 from hsystem.risk.evaluation.report import Cell, Plot, Section, Table, p_text, render_report
 from hsystem.risk.pooling.bivariate import Accuracy
 from hsystem.risk.pooling.effects import METHODS, Pooled
@@ -10,54 +11,47 @@ from hsystem.risk.pooling.plots import accuracy_plot, forest_plot, probast_plot,
 from hsystem.risk.pooling.probast import RATINGS
 from hsystem.risk.pooling.review import Review
 
+_C_INDEX, _ACCURACY, _BIAS = "c-index", "Sensitivity and specificity", "Risk of bias"
 _SOURCES = {"se": "reported", "ci": "interval", "debray": "Debray", None: None}
-_CAPTIONS = {
-    "forest": "Squares and per cents are weights. A study's interval follows from its standard error.",
-    "accuracy": "A study's interval is Wilson's.",
-    "sroc": "Summary ROC. Larger circles are larger studies.",
-    "probast": "Risk of bias by PROBAST domain.",
+_PLOTS = {  # By the name of its file: its section, how it is drawn, and its caption.
+    "forest": (_C_INDEX, forest_plot, "Squares and per cents are weights. A study's interval follows from its SE."),
+    "accuracy": (_ACCURACY, accuracy_plot, "A study's interval is Wilson's."),
+    "sroc": (_ACCURACY, sroc_plot, "Summary ROC. Larger circles are larger studies."),
+    "probast": (_BIAS, probast_plot, "Risk of bias by PROBAST domain."),
 }
 
 
-def summaries(review: Review) -> dict[str, tuple[str, Table]]:
-    """By title, a sentence and a table."""
-    found = {}
+def summaries(review: Review) -> Iterator[Section]:
+    """A sentence and a table for each thing that was pooled."""
     if pooled := review.c_index:
         text = (
             f"{pooled.text()} from {pooled.studies} studies: {METHODS[pooled.method]}, on the {review.scale} scale. "
             f"Q {pooled.q:.1f}, p {p_text(pooled.p_heterogeneity or 0)}."
         )
         rows: list[list[Cell]] = [[METHODS[name], *_figures(other)] for name, other in review.by_method.items()]
-        found["c-index"] = text, Table(["Method", "c-index", "New study", "I²", "τ²"], rows)
+        yield Section(_C_INDEX, [text, Table(["Method", "c-index", "New study", "I²", "τ²"], rows)])
     if accuracy := review.accuracy:
         rebuilt = sum(study.rebuilt for study in review.studies)
         text = f"Bivariate model of {accuracy.studies} studies, {rebuilt} of whose tables were rebuilt from rates."
-        found["Sensitivity and specificity"] = text, _accuracy_table(accuracy)
+        yield Section(_ACCURACY, [text, _accuracy_table(accuracy)])
     if review.subgroups:
         test = "" if review.p_subgroups is None else f" Between their c-indices, p {p_text(review.p_subgroups)}."
-        found["Subgroups"] = f"Each is pooled on its own.{test}", _subgroup_table(review)
+        yield Section("Subgroups", [f"Each is pooled on its own.{test}", _subgroup_table(review)])
     if review.probast:
         rows = [[domain.title(), *counts.values()] for domain, counts in review.probast.items()]
-        found["Risk of bias"] = "Studies by PROBAST rating.", Table(["Domain", *map(str.title, RATINGS)], rows)
-    return found
+        yield Section(_BIAS, ["Studies by PROBAST rating.", Table(["Domain", *map(str.title, RATINGS)], rows)])
 
 
 def save(review: Review, folder: Path | str, *, overwrite: bool = False) -> None:
     """`report.html`, `pooled.json`, and each plot as SVG."""
-    plots: dict[str, dict[str, str]] = {"c-index": {"forest": forest_plot(review)}} if review.c_index else {}
-    if accuracy := review.accuracy:
-        both = {"accuracy": accuracy_plot(review, accuracy), "sroc": sroc_plot(review, accuracy)}
-        plots["Sensitivity and specificity"] = both
-    if review.probast:
-        plots["Risk of bias"] = {"probast": probast_plot(review)}
-    sections = [
-        Section(title, [*blocks, *(Plot(drawn, _CAPTIONS[name]) for name, drawn in plots.get(title, {}).items())])
-        for title, blocks in summaries(review).items()
-    ]
+    sections, files = [], {"pooled.json": review.model_dump_json(indent=1)}
+    for section in summaries(review):
+        plots = [Plot(draw(review), text, name) for name, (at, draw, text) in _PLOTS.items() if at == section.title]
+        sections.append(Section(section.title, [*section.blocks, *plots]))
+        files |= {f"{plot.name}.svg": plot.svg for plot in plots}
     page = render_report("Pooled validations", [*sections, Section("Studies", [_study_table(review)])], review.notes)
-    files = {f"{name}.svg": drawn for named in plots.values() for name, drawn in named.items()}
-    write_results(folder, files | {REPORT: page, "pooled.json": review.model_dump_json(indent=1)}, overwrite)
-    for name in {f"{name}.svg" for name in _CAPTIONS} - files.keys():
+    write_results(folder, files | {REPORT: page}, overwrite)
+    for name in {f"{name}.svg" for name in _PLOTS} - files.keys():
         (Path(folder) / name).unlink(missing_ok=True)  # It would be an earlier review's.
 
 

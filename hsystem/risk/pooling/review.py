@@ -1,7 +1,7 @@
 """The whole meta-analysis."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from hsystem.core.errors import InputError
 from hsystem.core.tables import column_key
-from hsystem.risk.evaluation.estimates import Estimate, Z
+from hsystem.risk.evaluation.estimates import Estimate, wald
 from hsystem.risk.pooling import probast
 from hsystem.risk.pooling.bivariate import CORRELATED_FROM, Accuracy, bivariate
 from hsystem.risk.pooling.effects import METHODS, Method, Pooled, combine
@@ -62,40 +62,38 @@ def pool(studies: Sequence[Study], method: Method | None = None, scale: Scale = 
     simulated = any(study.simulated for study in studies)
     notes = [SIMULATED] * simulated + _notes(studies, scale)
     several = sum(bool(study.effect(scale)) for study in studies) > 1
-    pooled, accuracy = _combined(studies, method, scale) if several else None, _accuracy(studies, notes, "")
+    pooled, accuracy = _c_index(studies, method, scale) if several else None, _accuracy(studies, notes, "")
     if not pooled and not accuracy:
         need = "two studies with a c-index and its SE, interval or counts (n, events), or two with a 2x2 table"
         raise InputError(notes[-1] if sum(bool(study.counts) for study in studies) > 1 else f"pooling needs {need}")
     groups = _groups(studies)
-    within = {name: _combined(members, method, scale) for name, members in groups.items()}
     subgroups = [
         Subgroup(
-            group=name,
-            c_index=found and found.through(_BACK[scale]),
-            accuracy=_accuracy(groups[name], notes, f"In {name}, "),
+            group=name, c_index=_c_index(members, method, scale), accuracy=_accuracy(members, notes, f"In {name}, ")
         )
-        for name, found in within.items()
+        for name, members in groups.items()
     ]
-    weights = iter(pooled.weights if pooled else ())
-    spelt = {column_key(name): name for name in groups}
-    each = {name: _combined(studies, name, scale) for name in METHODS if pooled}
+    weights, spelt = iter(pooled.weights if pooled else ()), {column_key(name): name for name in groups}
     return Review(
         scale=scale,
-        c_index=pooled and pooled.through(_BACK[scale]),
-        by_method={name: found.through(_BACK[scale]) for name, found in each.items() if found},
+        c_index=pooled,
+        by_method={name: found for name in METHODS if pooled and (found := _c_index(studies, name, scale))},
         accuracy=accuracy,
         subgroups=subgroups,
         p_subgroups=_p_between(groups, method, scale),
         probast=probast.summary([study.probast for study in studies]),
-        studies=[
-            _result(study, scale, next(weights, None) if study.effect(scale) else None, spelt) for study in studies
-        ],
+        studies=[_result(study, scale, weights, spelt) for study in studies],
         simulated=simulated,
         notes=notes,
     )
 
 
+def _c_index(studies: Sequence[Study], method: Method | None, scale: Scale) -> Pooled | None:
+    return (pooled := _combined(studies, method, scale)) and pooled.through(_BACK[scale])
+
+
 def _combined(studies: Sequence[Study], method: Method | None, scale: Scale) -> Pooled | None:
+    """On the scale of pooling."""
     effects = [effect for study in studies if (effect := study.effect(scale))]
     return combine([one.value for one in effects], [one.se**2 for one in effects], method) if effects else None
 
@@ -134,19 +132,17 @@ def _groups(studies: Sequence[Study]) -> dict[str, list[Study]]:
     return {str(members[0].group): members for members in groups.values()}
 
 
-def _result(study: Study, scale: Scale, weight: float | None, groups: dict[str, str]) -> StudyResult:
-    effect, c_index = study.effect(scale), None
-    if effect:
-        middle, low, high = (_BACK[scale](effect.value + side * Z * effect.se) for side in (0, -1, 1))
-        c_index = Estimate(estimate=middle, low=low, high=high, se=effect.se)
+def _result(study: Study, scale: Scale, weights: Iterator[float], groups: dict[str, str]) -> StudyResult:
+    """`weights` are those of the studies that have a c-index, in order."""
+    effect = study.effect(scale)
     return StudyResult(
         study=study.name,
         group=groups[column_key(study.group)] if study.group else None,
         events=study.events,
         non_events=study.non_events,
-        c_index=c_index,
+        c_index=wald(effect.value, effect.se).through(_BACK[scale]) if effect else None,
         se_from=effect.source if effect else None,
-        weight=weight,
+        weight=next(weights, None) if effect else None,
         counts=study.counts._asdict() if study.counts else None,
         rebuilt=study.rebuilt,
         probast=study.probast,

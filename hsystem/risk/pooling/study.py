@@ -86,11 +86,10 @@ def rebuild(
     if not (events and non_events):
         return None
     tp = round(sensitivity * events)
-    fp = (
-        round((1 - specificity) * non_events)
-        if specificity is not None
-        else None
-        if false is None
-        else round(tp * false)
-    )
-    return None if fp is None or fp > non_events else Counts(tp, events - tp, fp, non_events - fp)
+    if specificity is not None:
+        fp = round((1 - specificity) * non_events)
+    elif false is not None:
+        fp = round(tp * false)
+    else:
+        return None
+    return None if fp > non_events else Counts(tp, events - tp, fp, non_events - fp)

@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 from hsystem.core.tables import shown
 from hsystem.risk.evaluation.decisions import at_threshold, youden
 from hsystem.risk.evaluation.discrimination import auc, delong
-from hsystem.risk.evaluation.estimates import Floats
+from hsystem.risk.evaluation.estimates import Floats, rarer
 from hsystem.risk.evaluation.performance import Performance, performance
 from hsystem.risk.model.encoding import Places
 from hsystem.risk.model.risk_model import RiskModel
@@ -93,7 +93,7 @@ def _facing(rival: Rival, sample: Sample) -> Rival:
 def _compare(sample: Sample, risks: Floats, rival: Rival) -> ScoreComparison | None:
     known = np.isfinite(rival.scores)
     events, patients, scores = sample.events[known], sample.patients[known], rival.scores[known]
-    if min(events.sum(), (~events).sum()) < 2 or scores.min() == scores.max():
+    if rarer(events) < 2 or scores.min() == scores.max():
         return None
     return ScoreComparison(
         label=rival.label,

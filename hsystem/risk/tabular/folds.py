@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sklearn import config_context
 
 from hsystem.core.errors import InputError
-from hsystem.risk.evaluation.estimates import Floats
+from hsystem.risk.evaluation.estimates import Floats, rarer
 from hsystem.risk.model.encoding import Encoder
 from hsystem.risk.model.risk_model import margin
 from hsystem.risk.tabular.learners import Learner, Settings
@@ -74,7 +74,7 @@ def _smote_tomek(train: Sample, seed: int) -> tuple[Floats, NDArray[np.bool_]]:
     from imblearn.combine import SMOTETomek
     from imblearn.over_sampling import SMOTE
 
-    fewer = min(train.events.sum(), (~train.events).sum())
+    fewer = rarer(train.events)
     smote = SMOTE(k_neighbors=min(5, fewer - 1), random_state=seed)
     table, events = SMOTETomek(smote=smote).fit_resample(train.coded, train.events)
     return table, events

@@ -6,6 +6,7 @@ from sklearn import metrics
 
 from hsystem.risk.evaluation.decisions import at_threshold
 from hsystem.risk.evaluation.discrimination import delong
+from hsystem.risk.evaluation.estimates import rarer
 from hsystem.risk.tabular.comparison import Entry
 from hsystem.risk.tabular.folds import USABLE, Prepared
 from hsystem.risk.tabular.records import Placing, Size
@@ -45,12 +46,11 @@ def size(sample: Sample, whole: Prepared) -> Size:
         return sum(max(1, len(column.levels) - 1) for column in sample.only(names).columns)
 
     candidates, selected = parameters(whole.trail[USABLE]), parameters(whole.names)
-    rarer = min(sample.events.sum(), (~sample.events).sum())
     return Size(
         n=len(sample.events),
         events=sample.events.sum(),
         candidate_parameters=candidates,
         parameters=selected,
-        events_per_candidate=rarer / candidates,
-        events_per_variable=rarer / selected,
+        events_per_candidate=rarer(sample.events) / candidates,
+        events_per_variable=rarer(sample.events) / selected,
     )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hsystem.risk.evaluation.discrimination import area
-from hsystem.risk.evaluation.estimates import Flags, Floats
+from hsystem.risk.evaluation.estimates import Flags, Floats, rarer
 from hsystem.risk.tabular.sample import Sample
 
 LEAK_AUC, _LEAST_EVENTS = 0.95, 5
@@ -27,6 +27,6 @@ def single_aucs(sample: Sample) -> dict[str, float]:
 
 
 def _area(events: Flags, scores: Floats) -> float:
-    if min(events.sum(), (~events).sum()) < _LEAST_EVENTS or scores.min() == scores.max():
+    if rarer(events) < _LEAST_EVENTS or scores.min() == scores.max():
         return 0.5
     return 0.5 + abs(area(events, scores) - 0.5)

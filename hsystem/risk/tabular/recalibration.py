@@ -1,7 +1,6 @@
 """`risk recalibrate`: a model's risks brought into line with another hospital's outcomes. Its ranking is unchanged."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
@@ -10,7 +9,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.resources import VERSION
 from hsystem.risk.evaluation.calibration import logistic, with_constant
 from hsystem.risk.evaluation.estimates import Flags, Floats, logit
-from hsystem.risk.evaluation.performance import REPORT, write_results
+from hsystem.risk.evaluation.folders import Results
 from hsystem.risk.model.card import ARRAYS, NETWORK
 from hsystem.risk.model.risk_model import RiskModel
 from hsystem.risk.tabular.assessment import Assessment, assess
@@ -23,18 +22,14 @@ from hsystem.risk.tabular.validation import NEW_COHORT, Validation, fingerprint
 
 
 @dataclass(frozen=True, slots=True)
-class Recalibrated:
+class Recalibrated(Results):
     model: RiskModel
     metrics: RecalibrationMetrics
     before: Assessment
     after: Assessment
 
-    def report(self) -> str:
-        return recalibration_files(self.model, self.metrics, self.before, self.after)[REPORT]
-
-    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
-        results = recalibration_files(self.model, self.metrics, self.before, self.after)
-        write_results(folder, {**self.model.files, **results}, overwrite)
+    def files(self) -> dict[str, str | bytes]:
+        return {**self.model.files, **recalibration_files(self.model, self.metrics, self.before, self.after)}
 
 
 def recalibrate(validation: Validation, *, intercept_only: bool = False) -> Recalibrated:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hsystem.risk.evaluation.performance import METRICS, REPORT
+from hsystem.risk.evaluation.folders import METRICS, REPORT
 from hsystem.risk.evaluation.report import Cell, Listing, Plot, Section, Table, p_text, render_report, report_files
 from hsystem.risk.evaluation.sections import accuracy_plots, decision_curves, performance_table
 from hsystem.risk.model.card import Input

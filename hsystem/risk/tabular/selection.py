@@ -8,7 +8,7 @@ from scipy.stats import binom, chi2, entropy, rankdata
 from sklearn.feature_selection import RFECV, mutual_info_classif
 from sklearn.linear_model import LogisticRegression
 
-from hsystem.risk.evaluation.estimates import Floats
+from hsystem.risk.evaluation.estimates import Floats, rarer
 from hsystem.risk.tabular.sample import Sample
 
 Keep = NDArray[np.bool_]
@@ -142,7 +142,7 @@ def lasso(sample: Sample, seed: int) -> Keep:
 
 def lasso_if_events_are_few(sample: Sample, seed: int) -> Keep:
     """With 20 events for each coded column, dropping some only loses information."""
-    ample = min(sample.events.sum(), (~sample.events).sum()) >= 20 * len(sample.owners)
+    ample = rarer(sample.events) >= 20 * len(sample.owners)
     return np.ones(len(sample.columns), bool) if ample else lasso(sample, seed)
 
 

@@ -9,7 +9,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.tables import shown
 from hsystem.risk.evaluation.decisions import at_threshold
 from hsystem.risk.evaluation.discrimination import auc
-from hsystem.risk.evaluation.estimates import Flags, Floats, averaged, effective, proportion
+from hsystem.risk.evaluation.estimates import Flags, Floats, averaged, effective, proportion, rarer
 from hsystem.risk.tabular.cells import Read, accepted, read_column
 from hsystem.risk.tabular.headers import Headers
 from hsystem.risk.tabular.records import Subgroup
@@ -39,7 +39,7 @@ def subgroups(sample: Sample, draws: Floats, threshold: float, groups: Groups) -
     def figures(column: str, level: str, rows: Flags) -> Subgroup:
         events, risks, patients = sample.events[rows], draws[:, rows], sample.patients[rows]
         table = averaged(lambda draw: at_threshold(events, draw, threshold, patients), risks)
-        enough = min(events.sum(), (~events).sum()) >= _LEAST_EVENTS
+        enough = rarer(events) >= _LEAST_EVENTS
         return Subgroup(
             column=column,
             level=level,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.tables import find_column, shown
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.risk.evaluation.decisions import youden
-from hsystem.risk.evaluation.performance import REPORT, write_results
+from hsystem.risk.evaluation.folders import Results
 from hsystem.risk.model.risk_model import RiskModel
 from hsystem.risk.tabular import bootstrap as resampling
 from hsystem.risk.tabular import comparison
@@ -40,7 +39,7 @@ _ENOUGH_EVENTS_PER_VARIABLE = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Training:
+class Training(Results):
     model: RiskModel
     metrics: TrainingMetrics
     test_rows: "pd.Index[Any]"  # Row numbers of a file, or labels of a DataFrame. Empty with the bootstrap.
@@ -48,14 +47,9 @@ class Training:
     external: Assessment | None
     development: Development
 
-    def report(self) -> str:
-        return self._results()[REPORT]
-
-    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
-        write_results(folder, {**self.model.files, **self._results()}, overwrite)
-
-    def _results(self) -> dict[str, str]:
-        return training_files(self.model, self.metrics, self.development, self.test, self.external)
+    def files(self) -> dict[str, str | bytes]:
+        report = training_files(self.model, self.metrics, self.development, self.test, self.external)
+        return {**self.model.files, **report}
 
 
 def train(

@@ -8,7 +8,7 @@ import numpy as np
 
 from hsystem.core.errors import InputError
 from hsystem.kg.graph import KnowledgeGraph
-from hsystem.risk.evaluation.performance import REPORT, write_results
+from hsystem.risk.evaluation.folders import Results, write_results
 from hsystem.risk.model.card import CARD
 from hsystem.risk.model.risk_model import RiskModel, digest
 from hsystem.risk.tabular.assessment import SIMULATED_WARNING, Assessment, Setting, assess, participant_flow
@@ -31,19 +31,19 @@ _LEAST_EVENTS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Validation:
+class Validation(Results):
     model: RiskModel
     metrics: ValidationMetrics
     assessment: Assessment
     setting: Setting
 
-    def report(self) -> str:
-        return validation_files(self.model, self.metrics, self.assessment)[REPORT]
+    def files(self) -> dict[str, str]:
+        return validation_files(self.model, self.metrics, self.assessment)
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         if Path(folder, CARD).exists():
             raise InputError(f"{folder} holds a model, whose own report would be lost: name another output folder")
-        write_results(folder, validation_files(self.model, self.metrics, self.assessment), overwrite)
+        write_results(folder, self.files(), overwrite)
 
 
 def validate(

@@ -9,8 +9,8 @@ from scipy.special import expit
 
 from hsystem.core.errors import InputError
 from hsystem.risk.evaluation.calibration import calibration
-from hsystem.risk.evaluation.decisions import at_threshold, net_benefit, youden
-from hsystem.risk.evaluation.discrimination import auc, auprc, delong
+from hsystem.risk.evaluation.decisions import at_threshold, auprc, net_benefit, youden
+from hsystem.risk.evaluation.discrimination import auc, delong
 from hsystem.risk.evaluation.estimates import Estimate
 from hsystem.risk.evaluation.performance import Metrics, performance, read_metrics
 from hsystem.risk.evaluation.plots import roc_plot
