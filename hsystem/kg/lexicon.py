@@ -11,6 +11,7 @@ T = TypeVar("T")
 # A hyphen is a word only in (-), which means negative.
 _TOKEN = re.compile(r"[a-z]+|[0-9]+|[^ -]|(?<=\()-")
 _ENTRIES, _ANY_NUMBER = "", "_"  # As in 孕_周.
+_SHORTEST_VARIED = 5  # Letters. A shorter word may be an abbreviation, whose every letter counts.
 
 
 Token = tuple[str, int, int]  # Its key, start and end. A named tuple takes three times as long to make.
@@ -23,14 +24,17 @@ class Match(NamedTuple, Generic[T]):
 
 
 def _key(word: str) -> str:
-    if len(word) < 5:
+    if len(word) < _SHORTEST_VARIED:
         return word
     word = word.replace("ae", "e").replace("oe", "e")
     return word[:-1] if word.endswith("s") and not word.endswith("ss") else word
 
 
 def tokenise(folded: str) -> list[Token]:
-    return [(_key(match[0]), match.start(), match.end()) for match in _TOKEN.finditer(folded)]
+    return [
+        (word if len(word := match[0]) < _SHORTEST_VARIED else _key(word), match.start(), match.end())
+        for match in _TOKEN.finditer(folded)
+    ]
 
 
 class Lexicon(Generic[T]):
@@ -45,16 +49,16 @@ class Lexicon(Generic[T]):
 
     def find(self, tokens: Sequence[Token]) -> Iterator[Match[T]]:
         """The longest phrase at each place, left to right, with no overlaps."""
-        resume = 0
-        for first, (key, start, _) in enumerate(tokens):
-            if first < resume or (branch := self._trie.get(key)) is None:
+        trie, count, resume = self._trie, len(tokens), 0
+        for first in [at for at, token in enumerate(tokens) if token[0] in trie]:
+            if first < resume:
                 continue
-            position, match = first, None
+            branch, position, entries = trie[tokens[first][0]], first, None
             while branch is not None:
-                if _ENTRIES in branch:
-                    match, resume = Match(start, tokens[position][2], branch[_ENTRIES]), position + 1
                 position += 1
-                following = tokens[position][0] if position < len(tokens) else " "
+                if _ENTRIES in branch:
+                    entries, resume = branch[_ENTRIES], position
+                following = tokens[position][0] if position < count else " "
                 branch = branch.get(following) or (branch.get(_ANY_NUMBER) if following.isdigit() else None)
-            if match:
-                yield match
+            if entries:
+                yield Match(tokens[first][1], tokens[resume - 1][2], entries)

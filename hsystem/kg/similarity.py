@@ -25,7 +25,7 @@ class Similarity:
 
     def __init__(self, concepts: Collection[Concept], vectors: Vectors) -> None:
         self._concepts, self._vectors = concepts, vectors
-        self._names: dict[str, dict[str, list[tuple[Concept, str]]]] = {}
+        self._names: dict[str, dict[str, list[Concept]]] = {}
         self._wordings: dict[str, tuple[Paraphrases, Speller]] = {}
 
     def link(self, label: str, folded: str) -> Concept | None:
@@ -42,11 +42,10 @@ class Similarity:
 
     def _nearest(self, label: str, folded: str, speller: Speller) -> Concept | None:
         """Spelling proposes, and Word2vec chooses. Alone, the cosine takes any drug for another that is used alike."""
-        if len(units(folded)) < _FEWEST_UNITS:
+        named = self._names_of(label)
+        names = [(one, name) for name in speller.mistyped_as(folded) for one in named.get(name, ())]
+        if not names or len(units(folded)) < _FEWEST_UNITS:
             return None
-        names = [
-            (one, name) for one, name in self._names_of(label).get(folded[0], ()) if speller.could_be(folded, name)
-        ]
         directions = self._vectors.directions([folded, *(name for _, name in names)])
         scored = [
             ((float(cosine) + SequenceMatcher(None, folded, name).ratio()) / 2, concept)
@@ -61,8 +60,16 @@ class Similarity:
 
     def _misspelt_antithrombotic(self, folded: str) -> Concept | None:
         """Spelling alone decides, since a wrong link costs only a question, and a missed one the reversal."""
-        could_be = len(folded) > 3 and folded not in word_lists().not_misspelt
-        alike = get_close_matches(folded, self._antithrombotics, 1, _LIKE_A_BLOOD_THINNER) if could_be else []
+        if len(folded) <= 3 or folded in word_lists().not_misspelt:
+            return None
+        # Aligning is slow, so names that lack too many of its letters are passed over first.
+        letters, length = set(folded), len(folded)
+        near = [
+            name
+            for name in self._antithrombotics
+            if 2 * (length - len(letters.difference(name))) >= _LIKE_A_BLOOD_THINNER * (length + len(name))
+        ]
+        alike = get_close_matches(folded, near, 1, _LIKE_A_BLOOD_THINNER)
         return self._antithrombotics[alike[0]] if alike else None
 
     @cached_property
@@ -82,13 +89,12 @@ class Similarity:
             self._wordings[label] = Paraphrases(concepts), Speller(labels, self._known_words)
         return self._wordings[label]
 
-    def _names_of(self, label: str) -> dict[str, list[tuple[Concept, str]]]:
-        """By their first character."""
+    def _names_of(self, label: str) -> dict[str, list[Concept]]:
         if label not in self._names:
-            names: dict[str, list[tuple[Concept, str]]] = {}
+            names: dict[str, list[Concept]] = {}
             for concept in (concept for concept in self._concepts if label in concept.mentioned_as):
                 for name in map(fold, concept.names):
-                    names.setdefault(name[:1], []).append((concept, name))
+                    names.setdefault(name, []).append(concept)
             self._names[label] = names
         return self._names[label]
 

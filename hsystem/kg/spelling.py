@@ -36,6 +36,16 @@ class Speller:
     def _by_sound(self) -> dict[str, list[str]]:
         return _grouped(self._words, _sound)
 
+    @cached_property
+    def _by_speech(self) -> dict[str, list[str]]:
+        return _grouped(self._labels, lambda label: label.translate(_homophones()))
+
+    @cached_property
+    def _labels_by_initial(self) -> dict[str, list[tuple[str, list[str]]]]:
+        """Each with its words."""
+        groups = _grouped(self._labels, itemgetter(0)).items()
+        return {initial: [(label, _RUN.findall(label)) for label in labels] for initial, labels in groups}
+
     def respellings(self, folded: str) -> Iterator[str]:
         if folded in self._other_words:
             return
@@ -45,18 +55,20 @@ class Speller:
         yield from (reading for reading in readings if reading != folded)
         yield from self._by_homophone(folded)
 
-    def could_be(self, folded: str, label: str) -> bool:
-        """Whether they differ only by slips: by no whole word, and by no prefix or suffix, which turn a meaning."""
-        written, meant = _RUN.findall(folded), _RUN.findall(label)
-        if len(meant) > 1 and min(map(len, meant)) > 1 and _is_one_slip(folded, label):  # Not "vitamin a" for K.
-            return not all(map(self._is_known, written))
-        return len(written) == len(meant) and all(
-            a == b or self._slips_from(a, b) for a, b in zip(written, meant, strict=True)
-        )
+    def mistyped_as(self, folded: str) -> Iterator[str]:
+        """The labels that differ only by slips: by no whole word, nor by a prefix or suffix, which turn a meaning."""
+        written = _RUN.findall(folded)
+        is_unknown = not all(map(self._is_known, written))
+        for label, meant in self._labels_by_initial.get(folded[0], ()):
+            if len(meant) > 1 and _is_one_slip(folded, label) and min(map(len, meant)) > 1:  # Not "vitamin a" for K.
+                if is_unknown:
+                    yield label
+            elif len(written) == len(meant) and all(map(self._slips_from, written, meant)):
+                yield label
 
     def _slips_from(self, written: str, meant: str) -> bool:
-        if self._is_known(written) or written[0] != meant[0]:
-            return False
+        if written == meant or self._is_known(written) or written[0] != meant[0]:
+            return written == meant
         if not written.isascii():
             return len(written) == len(meant) >= _SHORTEST_NAME and sum(map(ne, written, meant)) == 1
         if len(written) < _SHORTEST_BY_SOUND or len(set(written) ^ set(meant)) > 2 * _LONGEST_SLIP + 1:
@@ -82,12 +94,14 @@ class Speller:
 
     def _by_homophone(self, folded: str) -> Iterator[str]:
         """The changed character must complete a label: one of three characters, or else the whole mention."""
-        for at, character in enumerate(folded):
-            for other in _homophones().get(character, "").replace(character, ""):
-                reading = folded[:at] + other + folded[at + 1 :]
-                around = (reading[i:j] for i in range(at + 1) for j in range(max(at + 1, i + 3), len(reading) + 1))
-                if (len(reading) > 1 and reading in self._labels) or not self._labels.isdisjoint(around):
-                    yield reading
+        if folded.isascii():
+            return
+        spoken, length = folded.translate(_homophones()), len(folded)
+        places = [(start, end) for start in range(length) for end in range(start + 3, length + 1)]
+        for start, end in places or [(0, 2)]:
+            for label in self._by_speech.get(spoken[start:end], ()):
+                if len(label) > 1 and sum(map(ne, label, folded[start:end])) == 1:
+                    yield folded[:start] + label + folded[end:]
 
 
 def _is_one_slip(written: str, word: str) -> bool:
@@ -110,7 +124,8 @@ def _sound(word: str) -> str:
 
 
 @cache
-def _homophones() -> dict[str, str]:
+def _homophones() -> dict[int, str]:
+    """For `str.translate`: each character to the first of those that sound like it."""
     lines = (ONTOLOGY / "homophones.txt").read_text("utf-8").splitlines()
     groups = (line.split()[1] for line in lines if not line.startswith("#"))
-    return {character: group for group in groups for character in group}
+    return {ord(character): group[0] for group in groups for character in group}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 OUTSIDE = 0
-_SIDE_BY_SIDE = 8
+_SIDE_BY_SIDE = 4  # More would not fit in the processor's nearest cache.
 
 
 class Run(NamedTuple):
@@ -49,9 +49,13 @@ class Decoder:
         for row, sequence in enumerate(sequences):
             best[: len(sequence), row] = sequence
         best[0] += self._transitions[OUTSIDE]
-        steps, totals = self._transitions[:, None], np.empty((best.shape[2], *best.shape[1:]), dtype=np.float32)
+        # NumPy adds arrays of one shape faster than it broadcasts, even with the copy.
+        steps = np.repeat(self._transitions[:, None], len(sequences), axis=1)
+        totals = np.empty_like(steps)
         for before, now in zip(best.transpose(0, 2, 1)[..., None], best[1:], strict=False):
-            now += np.maximum.reduce(np.add(before, steps, out=totals))
+            totals[...] = before
+            totals += steps
+            now += np.maximum.reduce(totals)
         return [self._way_back(best[:length, row]) for row, length in enumerate(lengths)]
 
     def _way_back(self, best: NDArray[np.float32]) -> list[int]:

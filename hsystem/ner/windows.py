@@ -1,5 +1,6 @@
 """A note as words, and the short windows in which the network reads them."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,6 +14,10 @@ from hsystem.core.spans import Place
 
 WINDOW_PIECES = 112
 SPECIAL_PIECES = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")  # Every vocabulary starts with these.
+LINE_BREAK = "¶"
+# The 2 of SpO2 stands alone, because the value often follows with no space.
+WORD = r"[a-z]+|(?<=[aps]o)2|[0-9]+|\S"
+_WORD_OR_BREAK = re.compile(rf"{WORD}|\n(?![^\S\n]*\n)")  # Empty lines make one break.
 PADDING, UNKNOWN, OPENING, CLOSING = range(4)
 _OVERLAP_WORDS, _SENTENCE_BEFORE_WORDS, _HEADING_WORDS = 10, 12, 14
 MOST_WORDS = WINDOW_PIECES + _OVERLAP_WORDS + _SENTENCE_BEFORE_WORDS + 2 * _HEADING_WORDS
@@ -29,18 +34,18 @@ class Words:
 
     @classmethod
     def of(cls, folded: str, tokenizer: Tokenizer) -> "Words":
-        encoding = tokenizer.encode(folded)
-        first_piece: list[int] = []
-        offsets: list[tuple[int, int]] = []
-        previous = None
-        for piece, (word, (start, end)) in enumerate(zip(encoding.word_ids, encoding.offsets, strict=True)):
-            if word == previous:
-                offsets[-1] = (offsets[-1][0], end)
+        """As the tokenizer would split it, but faster: most words are one piece, and are looked up."""
+        pieces, first_piece, offsets = list[int](), list[int](), list[tuple[int, int]]()
+        whole_word, word_pieces = tokenizer.token_to_id, tokenizer.model.tokenize
+        for match in _WORD_OR_BREAK.finditer(folded):
+            first_piece.append(len(pieces))
+            offsets.append(match.span())
+            word = LINE_BREAK if match[0] == "\n" else match[0]
+            if (piece := whole_word(word)) is None:
+                pieces += [token.id for token in word_pieces(word)]
             else:
-                first_piece.append(piece)
-                offsets.append((start, end))
-            previous = word
-        return cls(folded, encoding.ids, [*first_piece, len(encoding.ids)], offsets)
+                pieces.append(piece)
+        return cls(folded, pieces, [*first_piece, len(pieces)], offsets)
 
     def within(self, start: int, end: int) -> range:
         """The words that these characters touch."""

@@ -11,12 +11,9 @@ from transformers import AutoConfig, AutoTokenizer, BertConfig, BertModel, loggi
 
 from hsystem.core.errors import ModelError
 from hsystem.core.folding import fold, is_han
-from hsystem.ner.windows import PADDING, SPECIAL_PIECES, UNKNOWN, Words, network_input, windows
+from hsystem.ner.windows import LINE_BREAK, PADDING, SPECIAL_PIECES, UNKNOWN, WORD, Words, network_input, windows
 
 _COMMON_PIECES = 11_000
-_LINE_BREAK = "¶"
-# The 2 of SpO2 stands alone, because the value often follows with no space.
-_WORD = r"[a-z]+|(?<=[aps]o)2|[0-9]+|\S"
 
 
 def public_encoder(name: str, texts: Sequence[str]) -> tuple[BertModel, Tokenizer]:
@@ -91,7 +88,7 @@ def _vocabulary(rows: dict[str, int], texts: Sequence[str]) -> list[str]:
         for piece in rows
         if re.fullmatch("(##)?[a-z]+", piece) or (len(piece) == 1 and is_han(piece) and fold(piece) == piece)
     ]
-    basics = [*SPECIAL_PIECES, _LINE_BREAK, *punctuation]
+    basics = [*SPECIAL_PIECES, LINE_BREAK, *punctuation]
     basics += [prefix + character for prefix in ("", "##") for character in ascii_lowercase + digits]
     folded = [fold(text) for text in texts]
     characters = sorted({character for text in folded for character in text if not character.isspace()})
@@ -104,8 +101,8 @@ def build_tokenizer(pieces: Sequence[str]) -> Tokenizer:
     vocabulary = {piece: index for index, piece in enumerate(dict.fromkeys(pieces))}
     # The cap on a word's length keeps a window within the encoder's 512 positions.
     tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token=SPECIAL_PIECES[UNKNOWN], max_input_chars_per_word=20))
-    tokenizer.normalizer = normalizers.Replace(Regex(r"\n\s*"), _LINE_BREAK)
-    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(_WORD), "removed", invert=True)
+    tokenizer.normalizer = normalizers.Replace(Regex(r"\n\s*"), LINE_BREAK)
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(WORD), "removed", invert=True)
     return tokenizer
 
 

@@ -32,7 +32,7 @@ class _AttentionOperator(torch.autograd.Function):
     @staticmethod
     def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
         by_head = (each.unflatten(-1, (heads, -1)).transpose(1, 2) for each in (query, key, value))
-        return nn.functional.scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)  # type: ignore[arg-type]
+        return nn.functional.scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)
 
     @staticmethod
     def symbolic(graph: Any, query: Any, key: Any, value: Any, heads: int) -> Any:
@@ -49,7 +49,8 @@ class _FusedAttention(nn.Module):
         self.heads = attention.num_attention_heads
 
     def forward(self, pieces: Tensor, *_: object, **__: object) -> tuple[Tensor, None]:
-        return _AttentionOperator.apply(*(project(pieces) for project in self.projections), self.heads), None
+        query, key, value = (project(pieces) for project in self.projections)
+        return _AttentionOperator.apply(query, key, value, self.heads), None  # type: ignore[no-untyped-call]
 
 
 class _ConvolutionsAsProducts(IDCNN):
@@ -60,7 +61,8 @@ class _ConvolutionsAsProducts(IDCNN):
         self.load_state_dict(idcnn.state_dict())
         self.products = nn.ModuleList(nn.Linear(3 * self.width, self.width) for _ in self.block)
         for product, convolution in zip(self.products, self.block, strict=True):
-            product.load_state_dict({"weight": convolution.weight.transpose(1, 2).flatten(1), "bias": convolution.bias})
+            weight = convolution.get_parameter("weight").transpose(1, 2).flatten(1)
+            product.load_state_dict({"weight": weight, "bias": convolution.bias})
 
     def convolve(self, words: Tensor, mask: Tensor | None) -> Tensor:
         places = torch.arange(words.shape[1])[:, None]
