@@ -16,3 +16,4 @@ MARKUP_DEPTH = 256  # Of HTML's elements and RTF's groups.
 TABLE_COLUMNS = 512  # Of a table in a note.
 OVERLAY_BYTES = 20_000_000
 CONDITION_DEPTH = 40
+CONDITION_COMPARISONS = 10_000  # Of one condition, with the named conditions inside it written out.

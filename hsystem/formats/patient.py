@@ -65,10 +65,10 @@ class Patient:
 
     def deciding(self, item: PlanItem, reason: Reason) -> list[str]:
         """The findings that made a rule hold: not those that merely failed to stop it, nor its background."""
-        rule, phrasing = self.rule(item, reason), self.graph.phrases
-        against = _unwanted(rule, phrasing.background_conditions) if rule else frozenset()
+        rule = self.rule(item, reason)
+        against = _unwanted(rule) if rule else frozenset()
         keys = [key for key in reason.findings if key not in against]
-        telling = [key for key in keys if key not in phrasing.background]
+        telling = [key for key in keys if key not in self.graph.phrases.background]
         return self._narrowest(telling) or [key for key in keys if key == "site"]
 
     def is_major(self, item: PlanItem) -> bool:
@@ -86,16 +86,16 @@ class Patient:
 
 
 @lru_cache(maxsize=1024)
-def _unwanted(rule: Rule, background: frozenset[int]) -> frozenset[str]:
-    return frozenset({atom.key for atom in atoms(rule.when)} - _wanted(rule.when, background))
+def _unwanted(rule: Rule) -> frozenset[str]:
+    return frozenset({atom.key for atom in atoms(rule.when)} - _wanted(rule.when))
 
 
-def _wanted(condition: Condition, background: frozenset[int], affirmed: bool = True) -> set[str]:
+def _wanted(condition: Condition, affirmed: bool = True) -> set[str]:
     """The findings that a condition wants to be so, and not those that it wants not to be."""
-    if id(condition) in background:
-        return set()
     if isinstance(condition, Not):
-        return _wanted(condition.part, background, not affirmed)
+        return _wanted(condition.part, not affirmed)
     if isinstance(condition, Junction):
-        return {key for part in condition.parts for key in _wanted(part, background, affirmed)}
+        if condition.gloss and condition.gloss.is_background:
+            return set()
+        return {key for part in condition.parts for key in _wanted(part, affirmed)}
     return {condition.key} if affirmed else set()

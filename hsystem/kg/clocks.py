@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from hsystem.core.results import Source
 from hsystem.kg.condition_compiler import ConditionCompiler
-from hsystem.kg.conditions import Between, Condition
+from hsystem.kg.conditions import Between, Condition, bare
 from hsystem.kg.phrases import is_for, names
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 from hsystem.kg.weights import cite
@@ -77,6 +77,6 @@ def _event(node: Node, conditions: ConditionCompiler) -> Event:
 def _range(node: Node, name: str, conditions: ConditionCompiler) -> Between | None:
     if name not in node.properties:
         return None
-    if not isinstance(found := conditions.compile(node.node(name)), Between):
+    if not isinstance(found := bare(conditions.compile(node.node(name))), Between):
         raise node.fault(f"needs a range of one quantity as its {name}", name)
     return found

@@ -1,16 +1,17 @@
 """Conditions from their Turtle form."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from math import inf
 from operator import or_
+from typing import NamedTuple
 
-from hsystem.core.limits import CONDITION_DEPTH
+from hsystem.core.limits import CONDITION_COMPARISONS, CONDITION_DEPTH
 from hsystem.kg.concepts import KINDS, Concept
-from hsystem.kg.conditions import NEARLY, Between, Condition, Is, Junction, Memory, Not
+from hsystem.kg.conditions import NEARLY, Atom, Between, Condition, Gloss, Is, Junction, Memo, Not
+from hsystem.kg.signatures import Signatures
 from hsystem.kg.traits import Trait
-from hsystem.kg.triples import Node, Texts
+from hsystem.kg.triples import Node, Triples
 
 MEASURE = "measure:"  # Prefixes the key under which a measure's own outcome is known.
 _BOUNDS = ("atLeast", "above", "atMost", "below")
@@ -22,46 +23,36 @@ _EXCLUSIVE = (
 )
 
 
+class Compiled(NamedTuple):
+    condition: Condition
+    keys: tuple[str, ...]  # The findings that it compares.
+    mask: int  # Its atoms' bits in a signature.
+    gate: int  # As in `Memo`.
+    depth: int  # The levels beneath it.
+    size: int  # Its atoms, with repeats.
+
+
 class ConditionCompiler:
-    def __init__(self, concepts: Mapping[str, Concept]) -> None:
+    def __init__(self, triples: Triples, concepts: Mapping[str, Concept]) -> None:
         self._concepts = concepts
         self._choice_of = {option: concept.key for concept in concepts.values() for option in concept.options}
-        self._compiled: dict[Node, Condition] = {}
+        listed = (one for node in triples.all("Background") for one in node.nodes("of"))
+        self._background = {node for node in listed if node.name not in concepts}
+        self._compiled: dict[Node, Compiled] = {}
         self._local: dict[Node, bool] = {}
-        self._keys: dict[int, tuple[str, ...]] = {}
         self._path: list[Node] = []
-        self._levels: Counter[Node] = Counter()  # Beneath each compiled condition.
-        self.memory = Memory()
-        # By identity, because two equal conditions can rest on different grounds.
-        self.conventions: dict[int, Texts] = {}
-        self.terms: dict[int, tuple[Condition, Texts]] = {}
+        self.signatures = Signatures()
+        self.terms: list[Junction] = []  # The conditions that have a name.
 
-    def all_of(self, node: Node, name: str) -> Junction:
-        return self._junction(False, node.nodes(name))
+    def compile(self, node: Node) -> Condition:
+        return self._visit(node).condition
 
-    def _junction(self, any_part: bool, nodes: list[Node]) -> Junction:
-        parts = tuple(map(self.compile, nodes))
-        gates = [self._gate(part) for part in parts]
-        if any_part:
-            gate = reduce(or_, gates, 0) if all(gates) else 0
-        else:
-            gate = min(filter(None, gates), key=int.bit_count, default=0)
-        return Junction(any_part, parts, reduce(or_, map(self.memory.mask, parts), 0), gate)
+    def all_of(self, node: Node, name: str) -> Condition:
+        return self.described(node, name).condition
 
-    def _gate(self, part: Condition) -> int:
-        if isinstance(part, Junction):
-            return part.gate
-        return 0 if isinstance(part, Not) else self.memory.mask(part)
-
-    def keys(self, condition: Condition) -> tuple[str, ...]:
-        """The findings that it tests. Shared conditions are walked once."""
-        if isinstance(condition, Not):
-            return self.keys(condition.part)
-        if not isinstance(condition, Junction):
-            return (condition.key,)
-        if id(condition) not in self._keys:
-            self._keys[id(condition)] = tuple(dict.fromkeys(key for part in condition.parts for key in self.keys(part)))
-        return self._keys[id(condition)]
+    def described(self, node: Node, name: str) -> Compiled:
+        """`all_of`, with what the compiler knows of the result."""
+        return _junction(False, [self._visit(part) for part in node.nodes(name)])
 
     def kind(self, key: str) -> str | None:
         return self._concepts[key].kind if key in self._concepts else None
@@ -74,24 +65,42 @@ class ConditionCompiler:
             self._local[node] = node.is_local or any(map(self.is_local, inside))
         return self._local[node]
 
-    def compile(self, node: Node) -> Condition:
-        if node in self._path or len(self._path) + self._levels[node] > CONDITION_DEPTH:
+    def _visit(self, node: Node) -> Compiled:
+        compiled = self._compiled.get(node)
+        if node in self._path or len(self._path) + (compiled.depth if compiled else 0) > CONDITION_DEPTH:
             outermost = node if node in self._path else self._path[0]
             raise outermost.fault(f"is a condition that holds itself, or is over {CONDITION_DEPTH} levels deep")
-        for distance, outer in enumerate(reversed(self._path), 1):
-            self._levels[outer] = max(self._levels[outer], distance + self._levels[node])
-        if node not in self._compiled:
+        if compiled is None:
             self._path.append(node)
-            condition = self._compiled[node] = self._compile(node)
+            compiled = self._compiled[node] = self._glossed(node, self._compile(node))
             self._path.pop()
-            self.memory.mask(condition)
-            if convention := node.texts("convention", required=False):
-                self.conventions[id(condition)] = convention
-            if term := node.texts("term", required=False):
-                if any(term[key] == other[key] for _, other in self.terms.values() for key in ("en", "zh")):
-                    raise node.fault("has the term of another condition", "term")
-                self.terms[id(condition)] = condition, term
-        return self._compiled[node]
+            if compiled.size > CONDITION_COMPARISONS:
+                raise node.fault(f"is a condition that makes over {CONDITION_COMPARISONS:,} comparisons: simplify it")
+        return compiled
+
+    def _glossed(self, node: Node, compiled: Compiled) -> Compiled:
+        if node.properties.keys().isdisjoint(("term", "convention")) and node not in self._background:
+            return compiled
+        term, convention = node.texts("term", required=False), node.texts("convention", required=False)
+        gloss, plain = Gloss(term, convention, node in self._background), compiled.condition
+        glossed = plain._replace(gloss=gloss) if isinstance(plain, Junction) else Junction(False, (plain,), gloss)
+        if term:
+            if any(term[key] == other.term[key] for other in self.terms for key in ("en", "zh")):
+                raise node.fault("has the term of another condition", "term")
+            self.terms.append(glossed)
+        return compiled._replace(condition=glossed)
+
+    def _compile(self, node: Node) -> Compiled:
+        _check_form(node)
+        if (atom := self._named(node)) is None:
+            for name in node.properties.keys() & ("anyOf", "allOf"):
+                return _junction(name == "anyOf", [self._visit(part) for part in node.nodes(name)])
+            if "not" in node.properties:
+                part = self._visit(node.node("not"))
+                return part._replace(condition=Not(part.condition), gate=0, depth=part.depth + 1)
+            atom = self._comparison(node)
+        mask = self.signatures.mask(atom)
+        return Compiled(atom, (atom.key,), mask, gate=mask, depth=0, size=1)
 
     def _is_value(self, test: Node, concept: Concept) -> bool:
         if len(test.properties["is"]) > 1:
@@ -100,22 +109,17 @@ class ConditionCompiler:
             return test.string("is") in ("true", "false")
         return test.node("is").name in (concept.options or self._concepts)
 
-    def _compile(self, node: Node) -> Condition:
-        _check_form(node)
+    def _named(self, node: Node) -> Atom | None:
+        """A flag, an option or a measure stands for the condition that it holds."""
         if node.is_a("Flag"):
             return Is(node.name, True)
         if node.is_a("Option"):
             if node.name not in self._choice_of:
                 raise node.fault("is an option of no choice")
             return Is(self._choice_of[node.name], self._concepts[node.name].value)
-        if node.is_a("Measure"):
-            return Is(MEASURE + node.name, True)
-        if "anyOf" in node.properties:
-            return self._junction(True, node.nodes("anyOf"))
-        if "allOf" in node.properties:
-            return self.all_of(node, "allOf")
-        if "not" in node.properties:
-            return Not(self.compile(node.node("not")))
+        return Is(MEASURE + node.name, True) if node.is_a("Measure") else None
+
+    def _comparison(self, node: Node) -> Atom:
         if "finding" not in node.properties:
             raise node.fault("is used as a condition, but is not one")
         if (concept := self._concepts.get(node.node("finding").name)) is None:
@@ -133,6 +137,20 @@ class ConditionCompiler:
         low = max(node.number("atLeast", -inf), node.number("above", -inf) + step, concept.least)
         high = min(node.number("atMost", inf), node.number("below", inf) - step, concept.most)
         return Between(concept.key, low, high, whole, (concept.least, concept.most))
+
+
+def _junction(any_part: bool, parts: Sequence[Compiled]) -> Compiled:
+    keys, mask, depth, size = dict[str, None](), 0, 0, 0
+    for part in parts:
+        keys |= dict.fromkeys(part.keys)
+        mask, depth, size = mask | part.mask, max(depth, part.depth + 1), size + part.size
+    gates = [part.gate for part in parts]
+    if any_part:
+        gate = reduce(or_, gates, 0) if all(gates) else 0
+    else:  # Any part's gate would do; the narrowest rules out most patients.
+        gate = min(filter(None, gates), key=int.bit_count, default=0)
+    junction = Junction(any_part, tuple(part.condition for part in parts), memo=Memo(mask, gate))
+    return Compiled(junction, tuple(keys), mask, gate, depth, size)
 
 
 def _check_form(node: Node) -> None:

@@ -1,38 +1,20 @@
-"""Conditions on findings, in three-valued logic."""
+"""Conditions on findings, in three-valued logic.
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+`reduce` gives True, False, or the condition that is left to find out. An atom is a comparison on one finding.
+"""
+
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hsystem.core.results import Value
+from hsystem.kg.triples import Texts
+
+T = TypeVar("T")
 
 NEARLY = 1e-6  # Turns "above" and "below" into closed bounds.
-_REMEMBERED = 40_000  # About 20 MB.
-
-Grounds = tuple[tuple[str, ...], tuple[dict[str, str], ...]]  # The findings tested, and the conventions used.
-
-
-@dataclass(slots=True)
-class Memory:
-    """How a graph's junctions came out before. Patients differ endlessly, but few of the tests on them do.
-
-    Each test has two bits, for true and for open. A junction's outcome follows from the bits of its tests alone.
-    """
-
-    tests: "dict[str, dict[Between | Is, int]]" = field(default_factory=dict)  # By finding, with the lower bit.
-    outcomes: "dict[tuple[int, int], Reduced]" = field(default_factory=dict)
-    grounds: dict[tuple[int, int], Grounds] = field(default_factory=dict)
-    size: int = 0
-
-    def mask(self, condition: "Condition") -> int:
-        if isinstance(condition, Junction):
-            return condition.mask
-        if isinstance(condition, Not):
-            return self.mask(condition.part)
-        if condition not in (tests := self.tests.setdefault(condition.key, {})):
-            tests[condition], self.size = 1 << self.size, self.size + 2
-        return 3 * tests[condition]
+_MOST_REMEMBERED = 1024  # For each junction.
 
 
 @dataclass(slots=True)
@@ -42,26 +24,7 @@ class Knowledge:
     values: dict[str, Value]
     open: Container[str]
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    memory: Memory | None = None
-    bits: int = 0
-
-    def remembering(self, memory: Memory, keys: Iterable[str]) -> "Knowledge":
-        """`keys` are those that changed, or are no longer silent. From now on, each change must be noted."""
-        self.memory = memory
-        if len(memory.outcomes) > _REMEMBERED:
-            memory.outcomes.clear()
-            memory.grounds.clear()
-        self.note(*keys)
-        return self
-
-    def note(self, *keys: str) -> None:
-        for key in keys:
-            if self.memory and (tests := self.memory.tests.get(key)):
-                for test, bit in tests.items():
-                    outcome = test.reduce(self)
-                    self.bits = self.bits & ~(3 * bit) | (
-                        0 if outcome is False else bit if outcome is True else 2 * bit
-                    )
+    signature: int | None = None  # From `Signatures.sign`. Without it, no memo is used.
 
 
 class Between(NamedTuple):
@@ -101,51 +64,101 @@ class Not(NamedTuple):
         return not part if type(part) is bool else Not(part)
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Gloss:
+    """What the graph says about a condition. It changes the wording of a plan, and never an outcome."""
+
+    term: Texts  # The name by which it is said.
+    convention: Texts  # A cut-off of ours that it rests on.
+    is_background: bool  # Its findings are never quoted as the words that decided.
+
+
+class Grounds(NamedTuple):
+    """The findings behind an outcome, and the conventions that it rests on."""
+
+    findings: tuple[str, ...]
+    conventions: tuple[Texts, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Memo:
+    """How a junction of the graph came out for earlier patients, by the bits of its atoms in their signatures.
+
+    Patients differ endlessly, but those bits come in few patterns. `benchmarks/reasoning.py` gives the saving.
+    """
+
+    mask: int
+    gate: int  # The junction fails unless one of these bits is set, as most do. 0 if there are no such bits.
+    outcomes: "dict[int, Reduced]" = field(default_factory=dict)
+    grounds: dict[int, Grounds] = field(default_factory=dict)
+
+
+def remember(table: dict[int, T], bits: int, answer: T) -> T:
+    if len(table) >= _MOST_REMEMBERED:
+        table.clear()
+    table[bits] = answer
+    return answer
+
+
 class Junction(NamedTuple):
     """Any of the parts, or all of them."""
 
     any: bool
     parts: tuple["Condition", ...]
-    mask: int = 0  # The bits of its tests. Only the graph's own junctions have them.
-    gate: int = 0  # If it has any of these bits, it is false unless one is set. Most rules are false at a glance.
+    gloss: Gloss | None = None
+    memo: Memo | None = None
+
+    @property
+    def term(self) -> Texts:
+        return self.gloss.term if self.gloss else {}
+
+    @property
+    def convention(self) -> Texts:
+        return self.gloss.convention if self.gloss else {}
 
     def reduce(self, known: Knowledge) -> "Reduced":
-        """True, false, or what is left to find out."""
-        decisive, parts, mask, gate = self
-        if memory := known.memory if mask else None:
-            if gate and not gate & known.bits:
-                return False
-            if (outcome := memory.outcomes.get(state := (id(self), known.bits & mask))) is not None:
-                return outcome
-        left: dict[Condition, None] = {}
-        for part in parts:
+        memo, signature = self.memo, known.signature
+        if memo is None or signature is None:
+            return self._reduce(known)
+        if memo.gate and not memo.gate & signature:
+            return False
+        outcome = memo.outcomes.get(bits := signature & memo.mask)
+        return remember(memo.outcomes, bits, self._reduce(known)) if outcome is None else outcome
+
+    def _reduce(self, known: Knowledge) -> "Reduced":
+        decisive = self.any  # One part with this outcome settles the whole.
+        left: list[Condition] = []
+        for part in self.parts:
             if (outcome := part.reduce(known)) is decisive:
-                break
-            if type(outcome) is Junction and outcome.any is decisive:
-                left |= dict.fromkeys(outcome.parts)
-            elif not isinstance(outcome, bool):
-                left[outcome] = None
-        else:
-            outcome = Junction(decisive, tuple(left)) if len(left) > 1 else next(iter(left), not decisive)
-        if memory:
-            memory.outcomes[state] = outcome
-        return outcome
+                return decisive
+            if outcome is not True and outcome is not False:
+                left += outcome.parts if type(outcome) is Junction and outcome.any is decisive else (outcome,)
+        if not left:
+            return not decisive
+        distinct = tuple(dict.fromkeys(left))
+        return Junction(decisive, distinct) if len(distinct) > 1 else distinct[0]
 
 
-Condition = Between | Is | Not | Junction
+Atom = Between | Is
+Condition = Atom | Not | Junction
 Reduced = Condition | bool
 Weighted = tuple[tuple[Condition, float], ...]
 Ranges = tuple[tuple[str, tuple[float, float]], ...]  # `Knowledge.ranges`, as a cache's key.
 
 
-def atoms(condition: Reduced) -> Iterator[Between | Is]:
-    if isinstance(condition, Between | Is):
+def atoms(condition: Reduced) -> Iterator[Atom]:
+    if isinstance(condition, Atom):
         yield condition
     elif isinstance(condition, Not):
         yield from atoms(condition.part)
     elif isinstance(condition, Junction):
         for part in condition.parts:
             yield from atoms(part)
+
+
+def bare(condition: Condition) -> Condition:
+    """Without the junctions of one part that enclose it."""
+    return bare(condition.parts[0]) if isinstance(condition, Junction) and len(condition.parts) == 1 else condition
 
 
 @lru_cache(maxsize=4096)
@@ -192,7 +205,7 @@ def _bound_sum(terms: Weighted, ranges: Ranges) -> tuple[float, float]:
     return min(totals), max(totals)
 
 
-def _telling_values(tests: list[Between | Is], limits: tuple[float, float] | None) -> list[Value]:
+def _telling_values(tests: list[Atom], limits: tuple[float, float] | None) -> list[Value]:
     """One value for each way in which the tests on a finding can come out."""
     candidates: list[Value] = [False, True, "unstated"] if isinstance(tests[0], Is) else []
     for test in tests:

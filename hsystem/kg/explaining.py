@@ -40,7 +40,7 @@ class Explainer(GraphWording):
 
     def explain(self, condition: Condition, own: Iterable[str] = ()) -> Explanation:
         """`own` are conventions of the rule that has the condition."""
-        opened = condition._replace()  # Terms go by identity, so a copy has none.
+        opened = condition._replace(gloss=None) if isinstance(condition, Junction) else condition  # Without its term.
         needs, unless = list[_Signed](), list[_Signed]()
         for part, holds in self._operands(opened, True, any_of=False):
             if holds:
@@ -48,7 +48,8 @@ class Explainer(GraphWording):
             else:
                 unless += self._operands(part, True, any_of=True)
         inside = list(self._walk(opened))
-        rested_on = (self.graph.rules.conventions.get(id(one)) for one in (condition, *filterfalse(self._term, inside)))
+        spelled_out = condition, *filterfalse(self._term, inside)
+        rested_on = (one.convention for one in spelled_out if isinstance(one, Junction))
         return Explanation(
             needs=[self._said(*operand) for operand in needs],
             unless=self._alternatives(unless, holds=True),
@@ -64,7 +65,7 @@ class Explainer(GraphWording):
         return self.phrase(("rule_with_measure" if rule.weight else "rule_with_agent") if of_agent else "rule_always")
 
     def glossary(self) -> dict[str, Explanation]:
-        return {texts[self.language]: self.explain(condition) for condition, texts in self.graph.rules.terms.values()}
+        return {self._term(named): self.explain(named) for named in self.graph.rules.terms}
 
     def sentence(self, explanation: Explanation, always: str = "") -> str:
         needs = self.listed(explanation.needs, "rule_and") or always or self.phrase("rule_always")
@@ -73,7 +74,7 @@ class Explainer(GraphWording):
         return self.phrase("rule_unless", needs=needs, unless=self.listed(explanation.unless, "rule_or"))
 
     def _term(self, condition: Condition) -> str:
-        return named[1][self.language] if (named := self.graph.rules.terms.get(id(condition))) else ""
+        return condition.term.get(self.language, "") if isinstance(condition, Junction) else ""
 
     def _walk(self, condition: Condition) -> Iterator[Condition]:
         """It and its parts, down to the terms."""
@@ -84,7 +85,7 @@ class Explainer(GraphWording):
 
     def _operands(self, condition: Condition, holds: bool, any_of: bool) -> Iterator[_Signed]:
         """The parts that one "or", or one "and", joins, once each "not" is moved inwards."""
-        if isinstance(condition, Not) and not self._term(condition):
+        if isinstance(condition, Not):
             yield from self._operands(condition.part, not holds, any_of)
         elif isinstance(condition, Junction) and self._joins(condition, any_of == holds):
             yield from (operand for part in condition.parts for operand in self._operands(part, holds, any_of))
@@ -115,7 +116,7 @@ class Explainer(GraphWording):
         options: dict[str, list[Is]] = {}
         said: list[str | list[Is]] = []
         for part, sign in operands:
-            if isinstance(part, Is) and isinstance(part.value, str) and sign == holds and not self._term(part):
+            if isinstance(part, Is) and isinstance(part.value, str) and sign == holds:
                 if part.key not in options:
                     said.append(options.setdefault(part.key, []))
                 options[part.key].append(part)

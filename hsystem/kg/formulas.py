@@ -43,6 +43,9 @@ def compile_formula(node: Node, allowed: Container[str]) -> Formula:
 
     def call(function: Callable[..., float], *trees: ast.expr) -> Callable[[Numbers], float]:
         arguments = [walk(tree) for tree in trees]
+        if len(arguments) == 2:  # Most are, and they run faster with no list.
+            first, second = arguments
+            return lambda numbers: function(first(numbers), second(numbers))
         return lambda numbers: function(*[argument(numbers) for argument in arguments])
 
     def walk(tree: ast.expr) -> Callable[[Numbers], float]:

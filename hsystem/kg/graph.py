@@ -26,8 +26,8 @@ class KnowledgeGraph:
             self.terminology: Final = compile_terminology(triples)
             self.language: Final = compile_language(triples, self.terminology)
             concepts = self.terminology.concepts
-            conditions = ConditionCompiler(concepts)
+            conditions = ConditionCompiler(triples, concepts)
             self.rules: Final = compile_rules(triples, conditions, concepts, profile, self.profiles)
-            self.phrases: Final = compile_phrases(triples, ConditionCompiler(concepts), profile, conditions)
+            self.phrases: Final = compile_phrases(triples, conditions, profile)
         except NodeFault as fault:
             raise GraphError(f"{self.source.place(fault.identifier, fault.name)}{fault}") from None

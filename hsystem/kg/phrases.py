@@ -55,15 +55,11 @@ class Phrases:
     of_rule: Mapping[str, Sequence[Clause]]
     of_measure: Mapping[str, Sequence[Clause]]
     background: frozenset[str]  # Findings that tell which rules apply, and are not the words that decided.
-    background_conditions: frozenset[int]  # Likewise, by identity.
     risk_factors: Mapping[str, tuple[Condition, ...]]  # By study.
     lobes: tuple[tuple[tuple[str, ...], Texts], ...]  # Each one's stems and label.
 
 
-def compile_phrases(
-    triples: Triples, conditions: ConditionCompiler, profile: str, of_rules: ConditionCompiler
-) -> Phrases:
-    """`of_rules` has compiled the conditions of the rules."""
+def compile_phrases(triples: Triples, conditions: ConditionCompiler, profile: str) -> Phrases:
     of_rule: dict[str, list[Clause]] = {}
     of_measure: dict[str, list[Clause]] = {}
     for node in triples.all("Clause"):
@@ -77,8 +73,7 @@ def compile_phrases(
         topics=tuple(map(_topic, ranked(triples.all("Decision")))),
         of_rule=of_rule,
         of_measure=of_measure,
-        background=frozenset(node.name for node in background if of_rules.kind(node.name)),
-        background_conditions=frozenset(id(of_rules.compile(one)) for one in background if not of_rules.kind(one.name)),
+        background=frozenset(node.name for node in background if conditions.kind(node.name)),
         risk_factors={
             node.name: tuple(map(conditions.compile, ranked(node.nodes("riskFactor")))) for node in triples.all("Study")
         },

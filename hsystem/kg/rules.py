@@ -7,9 +7,10 @@ from hsystem.kg.causes import CauseModel, compile_causes
 from hsystem.kg.clocks import Target, compile_clocks, compile_trends
 from hsystem.kg.concepts import Concept
 from hsystem.kg.condition_compiler import ConditionCompiler
-from hsystem.kg.conditions import Condition, Memory
+from hsystem.kg.conditions import Condition, Junction
 from hsystem.kg.orders import Ordering, compile_ordering
 from hsystem.kg.scores import Checklist, Scorecard, compile_criteria, compile_scores
+from hsystem.kg.signatures import Signatures
 from hsystem.kg.studies import Cohort, compile_studies
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 from hsystem.kg.unknowns import Unknowns, compile_unknowns
@@ -47,9 +48,8 @@ class Rules:
     ordering: Ordering
     clocks: Sequence[Target]
     trends: Sequence[str]  # The quantities that are followed from one document to the next.
-    conventions: Mapping[int, Texts]
-    terms: Mapping[int, tuple[Condition, Texts]]
-    memory: Memory
+    terms: Sequence[Junction]  # The conditions that have a name.
+    signatures: Signatures
 
     def needs_every_agent(self, measure: str) -> bool:
         """If not, its agents are alternatives."""
@@ -79,12 +79,11 @@ def compile_rules(
         scores=compile_scores(triples, conditions, concepts, profile),
         studies=compile_studies(triples, conditions, profile),
         criteria=compile_criteria(triples, conditions, profile),
-        ordering=compile_ordering(triples, ConditionCompiler(concepts), profile),
-        clocks=compile_clocks(triples, ConditionCompiler(concepts), profile),
+        ordering=compile_ordering(triples, conditions, profile),
+        clocks=compile_clocks(triples, conditions, profile),
         trends=compile_trends(triples),
-        conventions=conditions.conventions,
         terms=conditions.terms,
-        memory=conditions.memory,
+        signatures=conditions.signatures,
     )
 
 

@@ -50,10 +50,11 @@ def with_said(source: GraphSource) -> list[Triple]:
         triples += (Triple(node, _said(name), Literal(value)) for name, value in _facts(use).items())
         for words in explainers:
             triples += _texts(node, words, **_wording(use, words))
-    for condition, term in graph.rules.terms.values():
+    for condition in graph.rules.terms:
         node = BlankNode()
         for words in explainers:
-            triples += _texts(node, words, term=term[words.language], means=words.sentence(words.explain(condition)))
+            means = words.sentence(words.explain(condition))
+            triples += _texts(node, words, term=condition.term[words.language], means=means)
     return triples
 
 

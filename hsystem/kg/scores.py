@@ -7,7 +7,7 @@ from itertools import product
 from hsystem.core.results import Source
 from hsystem.kg.concepts import Concept
 from hsystem.kg.condition_compiler import ConditionCompiler
-from hsystem.kg.conditions import Condition, Junction, Weighted, atoms
+from hsystem.kg.conditions import Condition, Weighted, atoms, bare
 from hsystem.kg.formulas import Formula, compile_formula
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 from hsystem.kg.weights import cite
@@ -134,7 +134,7 @@ def _rows(score: Node, conditions: ConditionCompiler, concepts: Mapping[str, Con
     """Items with one hs:about are tiers. The others add up, and share a row if they share an input."""
     rows: dict[Node, Row] = {}
     for item in score.nodes("item"):
-        when = _bare(conditions.all_of(item, "when"))
+        when = bare(conditions.all_of(item, "when"))
         items: Weighted = ((when, item.number("points")),)
         inputs = _distinct(atom.key for atom in atoms(when))
         if about := item.nodes("about"):
@@ -149,10 +149,6 @@ def _rows(score: Node, conditions: ConditionCompiler, concepts: Mapping[str, Con
         falling = tuple(sorted(items, key=lambda one: -one[1]))
         rows[[*joined, *about, item][0]] = Row(label, falling, bool(about), inputs)
     return tuple(rows.values())
-
-
-def _bare(condition: Condition) -> Condition:
-    return condition.parts[0] if isinstance(condition, Junction) and len(condition.parts) == 1 else condition
 
 
 def _try_out(node: Node, formula: Formula, concepts: Mapping[str, Concept]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hsystem.kg.concepts import Concept
 from hsystem.kg.condition_compiler import ConditionCompiler
-from hsystem.kg.conditions import Between, Condition
+from hsystem.kg.conditions import Between, Condition, bare
 from hsystem.kg.estimates import Estimate, compile_estimates
 from hsystem.kg.traits import Trait
 from hsystem.kg.triples import Node, Texts, Triples, ranked
@@ -52,22 +52,21 @@ def compile_unknowns(triples: Triples, conditions: ConditionCompiler, concepts: 
     asked = ranked([node for node in findings if "askedWhen" in node.properties])
     estimates = compile_estimates(triples, conditions, concepts)
     for_scores = {one.key for one in estimates if Trait.ESTIMATED_FOR_SCORES in concepts[one.key].traits}
-    apart = ConditionCompiler(concepts)
     return Unknowns(
         asked={node.name: _question_rule(node, conditions) for node in asked},
         impossible_when=conditions_named("impossibleWhen"),
         masked_when=conditions_named("maskedWhen"),
         while_open={node.name: other.name for node in findings for other in node.nodes("whileOpen")},
         conflicts=[
-            ConflictRule(node.node("doubts").name, apart.all_of(node, "when"), node.flag("needsStatedChange"))
+            ConflictRule(node.node("doubts").name, conditions.all_of(node, "when"), node.flag("needsStatedChange"))
             for node in triples.all("Conflict")
         ],
         estimates=[one for one in estimates if one.key not in for_scores],
         score_estimates=[one for one in estimates if one.key in for_scores],
         stand_ins=[
-            (conditions.compile(node), implied)
+            (bare(conditions.compile(node)), implied)
             for node in triples.all("Option")
-            for implied in map(conditions.compile, node.nodes("standsInFor"))
+            for implied in (bare(conditions.compile(one)) for one in node.nodes("standsInFor"))
             if isinstance(implied, Between)
         ],
     )

@@ -26,7 +26,7 @@ class PerKg:
 class Rule:
     name: str
     when: Condition
-    gate: int  # Its condition's, kept at hand.
+    gate: int  # Its condition's, so that a rule which the patient does not touch is skipped without a call.
     keys: tuple[str, ...]  # Of the findings and measures that it tests.
     scopes: frozenset[str]  # Empty means every scope.
     weight: float
@@ -195,11 +195,12 @@ def _rule(node: Node, statement: Node, conditions: ConditionCompiler, profile: s
     if "perKgFrom" in statement.properties:
         amounts = statement.number("perKgFrom"), statement.number("perKgTo")
         per_kg = PerKg(*amounts, statement.string("doseUnit"), statement.number("mostKg", inf))
+    when = conditions.described(node, "when")
     return Rule(
         name=node.name,
-        when=(when := conditions.all_of(node, "when")),
+        when=when.condition,
         gate=when.gate,
-        keys=conditions.keys(when),
+        keys=when.keys,
         scopes=frozenset(filter(None, named or default)),
         weight=0 if veto or moot else node.number("weight"),
         veto=veto,

@@ -6,9 +6,10 @@ from typing import cast
 
 from hsystem.core.results import Scope, Value
 from hsystem.findings.state import Findings
-from hsystem.kg.conditions import Condition, Grounds, Is, Junction, Knowledge, Not, Reduced
+from hsystem.kg.conditions import Condition, Knowledge
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.rules import ScopeRule
+from hsystem.reasoning.grounds import grounds_of
 from hsystem.reasoning.ranges import between_readings, narrow, run_on
 from hsystem.risk.scores import Scorer
 
@@ -26,18 +27,20 @@ class Case:
         self._ranges = {key: (one.low, one.high) for key, one in self.narrowed.items()}
         self._without: dict[str, Knowledge] = {}
         self._stand_ins = {key: one.findings for key, one in self.narrowed.items()}
-        self.stated = Knowledge(values, (), self._ranges).remembering(graph.rules.memory, [*values, *self._ranges])
+        self.stated = Knowledge(values, (), self._ranges)
+        self._sign = graph.rules.signatures.sign
+        self._sign(self.stated, [*values, *self._ranges])
         masked = {key for key, when in graph.rules.unknowns.masked_when.items() if when.reduce(self.stated) is True}
         self.scorer = Scorer({key: as_told[key] for key in values if key not in masked}, graph, self.doubted)
 
         self.scope_rule = self._first(graph.rules.scopes)
         self.scope = values["scope"] = cast(Scope, self.scope_rule.scope)
-        self.stated.note("scope")
+        self._sign(self.stated, ["scope"])
         asked = {key for key, asked in graph.rules.unknowns.asked.items() if asked.when.reduce(self.stated) is True}
         # Treatment that may have been given counts as not given, so that a doubt delays no antidote.
         self.open = (self.doubted | asked) - values.keys() - {"given"}
         self.known = replace(self.stated, open=self.open)
-        self.known.note(*self.open)
+        self._sign(self.known, self.open)
         for flag, key in graph.rules.unknowns.while_open.items():
             if key in self.open:
                 self.settle(flag, True)
@@ -67,12 +70,12 @@ class Case:
 
     def settle(self, key: str, value: Value) -> None:
         self.known.values[key] = value
-        self.known.note(key)
+        self._sign(self.known, (key,))
 
     def leave_open(self, key: str, depends_on: Iterable[str]) -> None:
         self.known.values.pop(key, None)
         self.open.add(key)
-        self.known.note(key)
+        self._sign(self.known, (key,))
         self._asked_as[key] = tuple(depends_on)
 
     def without(self, key: str) -> Knowledge:
@@ -80,10 +83,8 @@ class Case:
         if key not in self._without:
             values = self.known.values.copy()
             del values[key]
-            self._without[key] = Knowledge(
-                values, self.open | {key}, self._ranges, self.graph.rules.memory, self.known.bits
-            )
-            self._without[key].note(key)
+            self._without[key] = Knowledge(values, self.open | {key}, self._ranges, self.known.signature)
+            self._sign(self._without[key], (key,))
         return self._without[key]
 
     def work_out(self, score: str) -> None:
@@ -97,37 +98,10 @@ class Case:
 
     def explain(self, condition: Condition, language: str) -> tuple[list[str], list[str]]:
         """The findings behind a condition's outcome, and the conventions of ours that it rests on."""
-        keys, conventions = self._grounds(condition)
-        if self._stand_ins:
+        keys, conventions = grounds_of(condition, self.known)
+        if not self._stand_ins.keys().isdisjoint(keys):
             assumed = (text for key in keys if key in self.narrowed for text in self.narrowed[key].conventions)
             conventions = tuple({text["en"]: text for text in (*conventions, *assumed)}.values())
             keys = tuple({own: None for key in keys for own in self._stand_ins.get(key, (key,))})
         found = self.findings.found
         return [key for key in keys if key in found], [text[language] for text in conventions] if conventions else []
-
-    def _grounds(self, condition: Condition) -> Grounds:
-        """Of a junction, only the parts that agree with how it came out count."""
-        known, memory = self.known, self.graph.rules.memory
-        state = id(condition), known.bits & memory.mask(condition)
-        if grounds := memory.grounds.get(state):
-            return grounds
-        outcome = condition.reduce(known)
-        if isinstance(condition, Junction):
-            agreeing = [part for part in condition.parts if _agrees(part.reduce(known), outcome)]
-            # One part that fails is enough to fail them all.
-            below = [self._grounds(part) for part in agreeing[: 1 if outcome is False and not condition.any else None]]
-        elif isinstance(condition, Not):
-            below = [self._grounds(condition.part)]
-        else:  # That PCC was not given is not shown by quoting what was.
-            unmet_choice = outcome is False and isinstance(condition, Is) and isinstance(condition.value, str)
-            below = [] if unmet_choice else [((condition.key,), ())]
-        own = self.graph.rules.conventions.get(id(condition))
-        used = [own] * (outcome is not False) if own else []
-        used += [convention for _, theirs in below for convention in theirs]
-        keys = dict.fromkeys(key for theirs, _ in below for key in theirs)
-        grounds = memory.grounds[state] = tuple(keys), tuple({text["en"]: text for text in used}.values())
-        return grounds
-
-
-def _agrees(part: Reduced, whole: Reduced) -> bool:
-    return part is whole if isinstance(whole, bool) else part is not False

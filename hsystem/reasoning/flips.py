@@ -14,11 +14,12 @@ from hsystem.reasoning.wording import Wording
 
 def nearest_flip(measure: Measure, status: Status, case: Case, wording: Wording) -> Flip | None:
     """Nearest in proportion to the value, so that millilitres and GCS points can be compared."""
-    ranges, flips = tuple(case.known.ranges.items()), []
+    flips = []
     for key in measure.measurements:
         now, concept = case.known.values.get(key), case.graph.terminology.concepts[key]
         if isinstance(now, int | float) and Trait.CONSTANT not in concept.traits and not concept.follows:
-            edges = _edges(concept, outcomes_of(measure.deciding[case.scope], case.without(key)), measure, ranges)
+            left, ranges = outcomes_of(measure.deciding[case.scope], case.without(key))
+            edges = _edges(concept, left, measure, ranges)
             if turning := [edge for edge in edges if (edge[1] in ADVISED) != (status in ADVISED)]:
                 value, flipped = min(turning, key=lambda edge: abs(edge[0] - now))
                 flips.append((abs(value - now) / max(value, now), concept, value, value > now, flipped))

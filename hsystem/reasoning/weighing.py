@@ -22,19 +22,22 @@ class Weighing:
 
 
 def weigh(rules: tuple[Rule, ...], measure: Measure, known: Knowledge) -> Weighing:
-    return weigh_outcomes(outcomes_of(rules, known), measure, tuple(known.ranges.items()))
+    outcomes, ranges = outcomes_of(rules, known)
+    return weigh_outcomes(outcomes, measure, ranges)
 
 
-def outcomes_of(rules: tuple[Rule, ...], known: Knowledge) -> Outcomes:
-    """`known` must be remembering, so that its bits are set."""
-    bits = known.bits
-    return tuple(
-        [
-            (rule, outcome)
-            for rule in rules
-            if (rule.gate & bits or not rule.gate) and (outcome := rule.when.reduce(known)) is not False
-        ]
-    )
+def outcomes_of(rules: tuple[Rule, ...], known: Knowledge) -> tuple[Outcomes, Ranges]:
+    """The rules that do not fail, and the ranges of just those findings that they could still wait for."""
+    signature, outcomes = known.signature, []
+    ranges: dict[str, tuple[float, float]] = {}
+    for rule in rules:
+        if rule.gate and signature is not None and not rule.gate & signature:
+            continue
+        if (outcome := rule.when.reduce(known)) is not False:
+            outcomes.append((rule, outcome))
+            if outcome is not True:
+                ranges |= {key: limits for key, limits in known.ranges.items() if key in rule.keys}
+    return tuple(outcomes), tuple(ranges.items()) if ranges else ()
 
 
 @lru_cache(maxsize=8192)  # Patients differ endlessly, but a measure's rules come out in few ways.

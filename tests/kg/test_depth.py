@@ -20,3 +20,13 @@ def test_conditions_may_be_40_levels_deep_and_no_more(shared, tmp_path):
     assert Advisor(ontology=nested(40)).plan("CT: left thalamic haemorrhage.").scope == "ich"
     with pytest.raises(HsystemError, match="over 40 levels deep"):
         Advisor(ontology=nested(41))
+
+
+def test_a_condition_that_doubles_at_each_level_is_refused(tmp_path):
+    lines = [f"@prefix {short}: <{iri}> ." for short, iri in PREFIXES.items()]
+    lines += [f"when:n{n + 1} hs:anyOf when:n{n}, [ hs:allOf when:n{n}, c:sah ] ." for n in range(18)]
+    (overlay := tmp_path / "local.ttl").write_text(
+        "\n".join([*lines, "when:n0 hs:not c:ivh .", f"r:a {RULE} when:n18 ."])
+    )
+    with pytest.raises(HsystemError, match=r"line \d+: .* over 10,000 comparisons"):
+        Advisor(ontology=overlay)

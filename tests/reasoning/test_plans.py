@@ -1,4 +1,5 @@
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from hsystem import Advisor
 from hsystem.kg.conditions import Between
+from hsystem.kg.signatures import Signatures
 
 MILD = {"ich": True, "age": 60, "hypertension": True, "site": "thalamus", "volume_ml": 5, "gcs": 15, "sbp": 180}
 MILD["anticoagulant"] = False
@@ -258,14 +260,13 @@ def test_no_advice_waits_on_a_condition_that_cannot_hold(patient, decide):
 
 
 @given(patient=PATIENTS, other=PATIENTS)
-def test_a_plan_owes_nothing_to_the_patients_before_it(patient, other, decide, graphs):
+def test_a_plan_owes_nothing_to_the_patients_before_it(patient, other, decide):
     for planned in decide(**other).plan + decide(**patient).plan:
         planned.advice.clear()
         planned.reasons.clear()
-    remembered, memory = decide(**patient), graphs[patient["guideline"]].rules.memory
-    memory.outcomes.clear()
-    memory.grounds.clear()
-    assert decide(**patient) == remembered
+    remembered = decide(**patient)
+    with patch.object(Signatures, "sign", lambda *_: None):  # With no signature, no memo is used.
+        assert decide(**patient) == remembered
     assert all(planned.advice for planned in remembered.plan if planned.status in ADVISED)
 
 

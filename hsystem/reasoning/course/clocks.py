@@ -22,13 +22,10 @@ def clocks(record: ReadRecord, findings: Findings, result: Result, words: Wordin
         return
     # With time stopped, or a scan that is due in the first day would cease to apply just as it became overdue.
     case = Case(replace(findings, hours_since={}), graph)
-    known = replace(case.stated, memory=None)  # The clocks' conditions share no memory with the rules.
-    measures, plan = (
-        {measure.key: measure for measure in graph.rules.measures},
-        {item.measure: item for item in result.plan},
-    )
+    measures = {measure.key: measure for measure in graph.rules.measures}
+    plan = {item.measure: item for item in result.plan}
     for target in graph.rules.clocks:
-        if target.measure not in plan or target.when.reduce(known) is not True:
+        if target.measure not in plan or target.when.reduce(case.stated) is not True:
             continue
         if (wanted := target.at_first) and not any(
             wanted.low <= (first.number or 0) <= wanted.high for first in readings(record, wanted.key, graph)[:1]
