@@ -191,7 +191,7 @@ def predict(
     encoding: EncodingOption = None,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Write the table again, with each row's risk or the reason why it has none."""
+    """Write the table again, with each row's risk or the reason why it has none. Exits with 1 if the model failed."""
     check_output(output, [table, *model.glob("*")], overwrite)
     from hsystem.core.tables.frames import write_frame
     from hsystem.risk import tabular
@@ -204,6 +204,7 @@ def predict(
     answered = scored.filter(regex=r"^risk\.(new\.)*probability$").iloc[:, -1].count()
     simulated = " by a model of SIMULATED patients" * loaded.card.simulated
     typer.echo(f"{answered} rows scored{simulated}, {len(scored) - answered} declined: {output}", err=True)
+    _finish([failure.text for failure in loaded.card.failures])
 
 
 @app.command()

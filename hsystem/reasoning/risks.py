@@ -51,7 +51,9 @@ def _estimate(
     values = np.array([[_number(one, f.value) if f else np.nan for one, f in zip(card.inputs, found, strict=True)]])
     labels = np.array([_label(one, words) for one in card.inputs])
     declined = None
-    if card.applies_to and not any(_applies(key, known, result) for key in card.applies_to):
+    if card.failures:
+        declined = words.phrase("risk_failed")
+    elif card.applies_to and not any(_applies(key, known, result) for key in card.applies_to):
         kinds = [words.phrase("risk_scope_ich") if key == "ich" else words.label(key) for key in card.applies_to]
         declined = words.phrase("risk_other_patients", what=words.listed(kinds, "or"))
     elif (outside := model.outside(values)[0]).any():

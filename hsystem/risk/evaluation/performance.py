@@ -65,6 +65,7 @@ class Metrics(BaseModel, frozen=True):
     outcome: str
     simulated: bool  # The model's cohort, or this one.
     test: Performance  # On the held-out rows, by the bootstrap, or on the whole of a new cohort.
+    failures: list[str] = []  # Results that cannot be right, each with its likely cause.
 
 
 def read_metrics(folder: Path) -> Metrics:

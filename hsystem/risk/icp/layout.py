@@ -46,8 +46,9 @@ def flat_table(courses: Sequence[Course]) -> pd.DataFrame:
     rows = []
     for course in courses:
         for point in (*course.points,) or (None,):
-            row = dict(course) | (dict(point) | (point.features or {}) if point else {"hours": None})
-            rows.append(row | {"refusal": row["refusal"] and row["refusal"].text})
+            at_point = {**dict(point), **(point.features or {})} if point else {"hours": None}
+            refusal = (point or course).refusal
+            rows.append({**dict(course), **at_point, "refusal": refusal and refusal.text})
     first = ["patient", "hours", "risk", "above_threshold", "refusal", "simulated", "step_minutes"]
     return pd.DataFrame(rows, columns=[*first, *INPUTS]).astype({"hours": "Int64", "risk": float})
 

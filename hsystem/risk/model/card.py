@@ -88,6 +88,13 @@ class Equation(BaseModel, frozen=True):
     terms: tuple[Term, ...]
 
 
+class Failure(BaseModel, frozen=True):
+    """A result that cannot be right."""
+
+    kind: Literal["leak", "below_chance", "miscalibrated"]
+    text: str  # With its likely cause.
+
+
 class RiskCard(BaseModel, frozen=True):
     format_version: Literal[1, 2] = 2  # Version 1 has no units, and no fences or logarithms in its encoder.
     kind: Literal["tabular"] = "tabular"
@@ -104,3 +111,5 @@ class RiskCard(BaseModel, frozen=True):
     weights_sha256: str  # Of the other two files.
     equation: Equation | None = None  # Of a linear model.
     recalibrated_from: str | None = None  # That model's digest.
+    kept: tuple[str, ...] = ()  # Inputs that the user vouched for, with --keep.
+    failures: tuple[Failure, ...] = ()  # Of its training. A model that has any declines every patient.

@@ -80,6 +80,10 @@ class RiskModel:
         except (IndexError, ValueError):
             raise ModelError(f"{folder / CARD} is damaged: its inputs are not those that were trained") from None
 
+    def with_card(self, **changes: object) -> Self:
+        """The same weights under a changed card, and so a new digest."""
+        return type(self)(self.card.model_copy(update=changes), self.files[NETWORK], self.files[ARRAYS])
+
     def risks(self, values: Floats) -> Floats:
         """The calibrated probability of `card.outcome`, for every row, even one that should be declined."""
         return self._risk(self._encoder.encode(values, self.card.inputs))

@@ -106,6 +106,7 @@ def _validations(folders: Sequence[Path]) -> list[Study]:
             raise InputError(f"{folder} holds the same results as {folders[found.index(metrics)]}: give each once")
         test, table = metrics.test, metrics.test.at_threshold
         notes = {
+            "its run FAILED, as its figures or its model cannot be right: see its report": bool(metrics.failures),
             "it is a training run's own test set, not an external validation": metrics.kind == "training",
             f"it is of another model than {folders[0]}": metrics.model != found[0].model,
             f"its outcome is named differently from that of {folders[0]}": metrics.outcome != found[0].outcome,

@@ -54,7 +54,7 @@ def assemble(entry: Entry, whole: Prepared, train: Sample, recipe: Recipe, seed:
     sizes = np.abs(model.explain(train.values[explained_rows(len(train.events))])).mean(axis=0) + 1e-12
     shares = (sizes / sizes.sum()).tolist()
     weighed = tuple(one.model_copy(update={"importance": share}) for one, share in zip(inputs, shares, strict=True))
-    return RiskModel(card.model_copy(update={"inputs": weighed}), network, arrays)
+    return model.with_card(inputs=weighed)
 
 
 def explained_rows(count: int) -> Places:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,14 +38,15 @@ def predict(
     read = read_inputs(with_findings(frame, headers, model.card.inputs), model.card.inputs, headers, each_row=True)
     values, unread = np.column_stack([one.values for one in read]), _bad_cells(read)
     outside = model.outside(values)
-    faults = (
-        other_patients(frame, model.card.applies_to),
-        unread != "",
-        outside.any(axis=1),
-        model.too_incomplete(values),
-    )
     beyond = [f"outside the training range: {';'.join(names[cells])}" for cells in outside]
-    declined = np.select(faults, ["the model is for scope ich", unread, np.array(beyond), "too much is missing"], "")
+    reasons: list[tuple[Any, Any]] = [
+        (bool(model.card.failures), "the model failed its training's checks"),
+        (other_patients(frame, model.card.applies_to), "the model is for scope ich"),
+        (unread != "", unread),
+        (outside.any(axis=1), np.array(beyond)),
+        (model.too_incomplete(values), "too much is missing"),
+    ]
+    declined = np.select([holds for holds, _ in reasons], [reason for _, reason in reasons], "")
     answered = declined == ""
     added = {
         "outcome": model.card.outcome.text,

@@ -10,7 +10,6 @@ from hsystem.core.resources import VERSION
 from hsystem.risk.evaluation.calibration import logistic, with_constant
 from hsystem.risk.evaluation.estimates import Flags, Floats, logit
 from hsystem.risk.evaluation.folders import Results
-from hsystem.risk.model.card import ARRAYS, NETWORK
 from hsystem.risk.model.risk_model import RiskModel
 from hsystem.risk.tabular.assessment import Assessment, assess
 from hsystem.risk.tabular.equation import recalibrated
@@ -53,19 +52,21 @@ def recalibrate(validation: Validation, *, intercept_only: bool = False) -> Reca
         "cohort_sha256": fingerprint(sample),
         "recalibrated_from": old.digest,
     }
-    model = RiskModel(old.card.model_copy(update=changes), old.files[NETWORK], old.files[ARRAYS])
+    model = old.with_card(**changes)
     held_out = np.empty(len(odds))
     for learning, held in sample.folds(0):
         lift, stretch = _line(sample.events[learning], odds[learning], with_slope)
         held_out[held] = expit(lift + stretch * odds[held])
     after = assess(model, sample, validation.setting, NEW_COHORT, held_out)
+    leaks = [failure for failure in (*old.card.failures, *validation.failures) if failure.kind == "leak"]
+    model = model.with_card(failures=(*leaks[:1], *miscalibrated(after, NEW_COHORT)))  # No new line mends a leak.
     figures = {
         "kind": "training",
         "model": model.digest,
         "test": after.performance,
         "scores": after.scores,
         "subgroups": after.subgroups,
-        "failures": miscalibrated(after, NEW_COHORT),
+        "failures": [failure.text for failure in model.card.failures],
         "before": before.performance,
         "intercept": intercept,
         "slope": slope,

@@ -87,7 +87,6 @@ class ValidationMetrics(Metrics, frozen=True):
     declined: int  # Rows that are counted here, though a plan or `risk predict` would decline them.
     subgroups: list[Subgroup]
     flow: Flow
-    failures: list[str]  # Results that cannot be right, each with its likely cause.
     warnings: list[str]
 
 

@@ -102,6 +102,7 @@ def train(
         simulated=read.simulated,
         threshold=threshold or youden(learning.events, entry.risks),
         cohort_sha256=fingerprint(inputs),
+        kept=sorted(columns_named(read.outcomes.frame, roles.keep) & {*whole.names}),
     )
 
     resampled, where = None, "the cohort" if read.rounds else "the test rows"
@@ -126,9 +127,9 @@ def train(
         )
     share = len(read.split[1]) / len(inputs.events)
     area = max(entry.auc, (1 - share) * entry.auc + share * test.performance.auc)  # Few test rows may be lucky.
-    failures = too_good(model, inputs, area, columns_named(read.outcomes.frame, roles.keep)) + miscalibrated(
-        test, where
-    )
+    failures = too_good(model, inputs, area) + miscalibrated(test, where)
+    failures += miscalibrated(other.assessment, NEW_COHORT) if other else []
+    model = model.with_card(failures=tuple(failures))
     simulated, sizes = other.metrics.simulated if other else read.simulated, size(learning, whole)
     cautions = [*read.warnings, *uncompared, *_cautions(model, read, sizes, method, roles, whole.trail[USABLE])]
     metrics = TrainingMetrics(
@@ -141,7 +142,7 @@ def train(
         declined=test.declined,
         subgroups=test.subgroups,
         flow=participant_flow(inputs, read.outcomes.unknown),
-        failures=failures + (miscalibrated(other.assessment, NEW_COHORT) if other else []),
+        failures=[failure.text for failure in failures],
         warnings=[SIMULATED_WARNING] * simulated
         + cautions
         + test.warnings

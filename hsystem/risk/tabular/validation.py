@@ -9,7 +9,7 @@ import numpy as np
 from hsystem.core.errors import InputError
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.risk.evaluation.folders import Results, write_results
-from hsystem.risk.model.card import CARD
+from hsystem.risk.model.card import CARD, Failure
 from hsystem.risk.model.risk_model import RiskModel, digest
 from hsystem.risk.tabular.assessment import SIMULATED_WARNING, Assessment, Setting, assess, participant_flow
 from hsystem.risk.tabular.bedside import rivals
@@ -17,7 +17,7 @@ from hsystem.risk.tabular.cells import accepted
 from hsystem.risk.tabular.headers import Headers
 from hsystem.risk.tabular.inputs import read_inputs
 from hsystem.risk.tabular.outcomes import check_events, with_outcome
-from hsystem.risk.tabular.plausibility import miscalibrated, too_good
+from hsystem.risk.tabular.plausibility import from_training, miscalibrated, too_good
 from hsystem.risk.tabular.records import ValidationMetrics
 from hsystem.risk.tabular.reports import validation_files
 from hsystem.risk.tabular.sample import Sample
@@ -36,6 +36,7 @@ class Validation(Results):
     metrics: ValidationMetrics
     assessment: Assessment
     setting: Setting
+    failures: list[Failure]  # In this cohort.
 
     def files(self) -> dict[str, str]:
         return validation_files(self.model, self.metrics, self.assessment)
@@ -77,8 +78,8 @@ def validate(
     assessment = assess(model, sample, setting, NEW_COHORT)
     assessment = replace(assessment, warnings=warnings + uncompared + assessment.warnings)
     simulated, seen = card.simulated or is_simulated(frame), assessment.performance
-    failures = miscalibrated(assessment, NEW_COHORT)
-    if seen.auc_low > 0.9:  # A small cohort may reach any AUC by chance.
+    failures = [] if seen_before else miscalibrated(assessment, NEW_COHORT)
+    if not seen_before and seen.auc_low > 0.9:  # A small cohort may reach any AUC by chance.
         failures += too_good(model, sample, seen.auc)
     metrics = ValidationMetrics(
         kind="validation",
@@ -90,10 +91,10 @@ def validate(
         declined=assessment.declined,
         subgroups=assessment.subgroups,
         flow=participant_flow(sample, outcomes.unknown),
-        failures=[] if seen_before else failures,
+        failures=[failure.text for failure in from_training(model) + failures],
         warnings=[SIMULATED_WARNING] * simulated + assessment.warnings,
     )
-    return Validation(model, metrics, assessment, setting)
+    return Validation(model, metrics, assessment, setting, failures)
 
 
 def fingerprint(sample: Sample) -> str:

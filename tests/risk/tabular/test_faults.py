@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
+import hsystem
 from hsystem.core.errors import InputError
-from hsystem.risk import tabular
+from hsystem.risk import pooling, tabular
 from hsystem.risk.tabular.comparison import platt
 
 RELEASED = Path(__file__).parents[2] / "data/released"
@@ -123,6 +124,31 @@ def test_later_columns_that_give_the_outcome_away_together_fail(cohort, train, r
     assert done.exit_code == 1 and "is implausible" in done.stderr and all(name in done.stderr for name in names)
     assert "FAILED: An AUC of 0.9" in Path("model/report.html").read_text("utf-8")
     assert not train(cohort, roles={"keep": names}).metrics.failures
+
+
+def test_a_model_that_failed_gives_no_risk_wherever_it_is_used(cohort, train, risk, graph):
+    def with_later_columns(seed):
+        noise = np.random.default_rng(seed).normal(size=(len(cohort), 4))
+        return cohort.assign(**dict(zip(names, (1.35 * cohort[["gi_bleed_7d"]].to_numpy() + noise).T, strict=True)))
+
+    names = ["vent", "sofa_max", "lowest_hb", "pressors"]
+    train(with_later_columns(0)).save("model")
+    with_later_columns(1).to_csv("other.csv", index=False)
+    done = risk("predict model other.csv --explain -o risks.csv")
+    assert done.exit_code == 1 and "is implausible" in done.stderr
+    assert pd.read_csv("risks.csv")["risk.declined"].str.contains("failed its training").all()
+    (in_a_plan,) = hsystem.Advisor(risk_models=["model"]).plan("GCS 8. CT: thalamic haemorrhage, 40 mL.").risks
+    assert in_a_plan.probability is None and "failed its training" in in_a_plan.declined
+
+    validation = tabular.validate("model", "other.csv", graph=graph)
+    validation.save("validated")
+    assert "failed its training" in validation.metrics.failures[0]
+    assert "FAILED" in pooling.read_studies("validated")[0].notes[0]
+    assert [failure.kind for failure in tabular.recalibrate(validation).model.card.failures] == ["leak"]
+
+    vouched = train(with_later_columns(0), roles={"keep": names}).model
+    assert not tabular.validate(vouched, "other.csv", graph=graph).metrics.failures
+    assert tabular.predict(vouched, "other.csv", graph=graph)["risk.probability"].count() > 450
 
 
 def test_an_absurd_slope_or_a_reversed_outcome_fails(cohort, train, risk):
