@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from hsystem.cli.terminal import plain_console
-from hsystem.reasoning.assessment import Assessment, Scorecard
-from hsystem.reasoning.assessment.metrics import Metrics
+from hsystem.reasoning.assessment import Assessment, PlanScorecard
+from hsystem.reasoning.assessment.metrics import Agreement
 from hsystem.reasoning.assessment.plan_score import POINTS, PlanScore
 from hsystem.reasoning.fitting import Fit
 from hsystem.risk.evaluation.estimates import Estimate
@@ -71,7 +71,7 @@ def _not_scored(assessment: Assessment) -> list[str]:
     return [f"{reason}: {count}." for reason, count in counts.items() if count]
 
 
-def _figures(title: str, columns: Mapping[str, Metrics]) -> Table:
+def _figures(title: str, columns: Mapping[str, Agreement]) -> Table:
     table = _table(title, *columns)
     for name in ("decided", "agreed", "questions"):
         table.add_row(name, *(str(getattr(metrics, name)) for metrics in columns.values()))
@@ -82,7 +82,7 @@ def _figures(title: str, columns: Mapping[str, Metrics]) -> Table:
     return table
 
 
-def _print_cards(console: Console, title: str, cards: Mapping[str, Scorecard]) -> None:
+def _print_cards(console: Console, title: str, cards: Mapping[str, PlanScorecard]) -> None:
     for start in range(0, len(cards), _MOST_COLUMNS):
         shown = dict(list(cards.items())[start : start + _MOST_COLUMNS])
         table = _figures(title, {name: card.overall for name, card in shown.items()})

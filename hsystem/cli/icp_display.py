@@ -9,14 +9,14 @@ import numpy as np
 from hsystem.cli.figures import show
 from hsystem.cli.terminal import plain_console
 from hsystem.risk.evaluation.folders import REPORT
-from hsystem.risk.evaluation.report import Listing, Section
+from hsystem.risk.evaluation.report import Listing, ReportSection
 from hsystem.risk.icp import Course, Record
 from hsystem.risk.icp.course import CAUTION, SIMULATED
 from hsystem.risk.icp.layout import course_blocks, latest_table
 from hsystem.risk.icp.record import Signal
 
 if TYPE_CHECKING:
-    from hsystem.risk.icp.validation import TrainingMetrics
+    from hsystem.risk.icp.validation import IcpMetrics
 
 _BARS = "▁▂▃▄▅▆▇█"
 _WIDTH = 60
@@ -34,10 +34,10 @@ def show_courses(results: Sequence[tuple[Record, Course]]) -> None:
     show(CAUTION, style="bold")
 
 
-def show_training(metrics: "TrainingMetrics", folder: Path) -> None:
+def show_training(metrics: "IcpMetrics", folder: Path) -> None:
     from hsystem.risk.icp.training_report import cohort_text, time_table
 
-    show(*(Section(f"{name}: {cohort_text(one)}", [time_table(one)]) for name, one in metrics.cohorts.items()))
+    show(*(ReportSection(f"{name}: {cohort_text(one)}", [time_table(one)]) for name, one in metrics.cohorts.items()))
     show(f"Errors are at a threshold of {metrics.threshold:.1%}, as shares of all patients.")
     show(*metrics.notes, style="yellow")
     show(f"Wrote the model to {folder}. The report is {folder / REPORT}.")

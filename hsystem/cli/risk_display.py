@@ -9,10 +9,10 @@ from hsystem.cli.figures import show
 from hsystem.cli.terminal import plain_console
 from hsystem.risk.evaluation.folders import REPORT
 from hsystem.risk.evaluation.performance import Performance
-from hsystem.risk.evaluation.report import Listing, Section, Table, p_text
+from hsystem.risk.evaluation.report import Listing, ReportSection, ReportTable, p_text
 from hsystem.risk.evaluation.sections import performance_table
 from hsystem.risk.tabular import Check, Training
-from hsystem.risk.tabular.checking import Fault
+from hsystem.risk.tabular.checking import CohortFault
 from hsystem.risk.tabular.cohort import EMPTY, OUTPUT
 from hsystem.risk.tabular.equation import equation_text
 from hsystem.risk.tabular.records import RecalibrationMetrics, ValidationMetrics
@@ -33,7 +33,7 @@ def show_check(checked: Check) -> None:
         if one.role not in (EMPTY, OUTPUT)
     ]
     header = ["column", "role", "kind", "finding", "unit", "missing"]
-    show(Section(f"{checked.rows:,} rows{events}", [Table(header, rows)]))
+    show(ReportSection(f"{checked.rows:,} rows{events}", [ReportTable(header, rows)]))
     for role in (EMPTY, OUTPUT):
         if names := [one.name for one in checked.columns if one.role == role]:
             show(f"Left out, as {role}: {some(names)}")
@@ -43,7 +43,7 @@ def show_check(checked: Check) -> None:
     show("Ready to train." if checked.passed else "Mend the lines marked ✗ before training.")
 
 
-def _fault(fault: Fault) -> str:
+def _fault(fault: CohortFault) -> str:
     values = [f" ({value:g})" for value in fault.values] or [""] * len(fault.rows)
     rows = ", ".join(f"{row}{value}" for row, value in zip(fault.rows, values, strict=True))
     text = f"{fault.column}, row {rows}: {fault.fault}." if fault.column else f"{fault.fault}."
@@ -54,7 +54,7 @@ def show_training(training: Training, folder: Path) -> None:
     metrics, card = training.metrics, training.model.card
     learner = training.development.recipe.learners[metrics.learner].label
     named = [one.name if one.finding in (None, one.name) else f"{one.name} (as {one.finding})" for one in card.inputs]
-    show(Section(f"Risk of {metrics.outcome}: {learner}", [f"Inputs: {', '.join(named)}"]))
+    show(ReportSection(f"Risk of {metrics.outcome}: {learner}", [f"Inputs: {', '.join(named)}"]))
     if card.equation:
         show(Listing(equation_text(card.equation, card)))
     name = f"{metrics.bootstrap.rounds} bootstrap rounds" if metrics.bootstrap else "test rows"

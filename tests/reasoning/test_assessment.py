@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from hsystem.reasoning.assessment import PlannedCase, assess
-from hsystem.reasoning.assessment.decisions import Decision, own_decisions
+from hsystem.reasoning.assessment.decisions import RecordedDecision, own_decisions
 from hsystem.reasoning.assessment.intervals import UNDEFINED
 from hsystem.reasoning.assessment.metrics import metrics
 from hsystem.reasoning.assessment.plan_score import plan_score
@@ -14,7 +14,9 @@ SEVERE = {"ich": True, "age": 60, "site": "basal_ganglia", "volume_ml": 45, "gcs
 
 def decisions(*rows):
     """One case for each (done, margin)."""
-    return [Decision(str(n), "evd", "surgery", done, margin >= 0, margin) for n, (done, margin) in enumerate(rows)]
+    return [
+        RecordedDecision(str(n), "evd", "surgery", done, margin >= 0, margin) for n, (done, margin) in enumerate(rows)
+    ]
 
 
 TEXTBOOK = decisions(*[(True, 5)] * 20, *[(True, -5)] * 5, *[(False, 0)] * 10, *[(False, -5)] * 15)
@@ -44,11 +46,11 @@ def test_what_cannot_be_computed_is_undefined_and_a_perfect_score_is_not_certain
 def test_the_plan_score_gives_a_question_nothing_and_leaves_out_a_group_with_no_record():
     score = plan_score(
         [
-            Decision("a", "mri", "diagnostic", True, True),
-            Decision("a", "eeg", "diagnostic", True, False),
-            Decision("b", "mri", "diagnostic", False, False),
-            Decision("a", "evd", "surgery", True, None),
-            Decision("b", "evd", "surgery", True, True),
+            RecordedDecision("a", "mri", "diagnostic", True, True),
+            RecordedDecision("a", "eeg", "diagnostic", True, False),
+            RecordedDecision("b", "mri", "diagnostic", False, False),
+            RecordedDecision("a", "evd", "surgery", True, None),
+            RecordedDecision("b", "evd", "surgery", True, True),
         ]
     )
     assert score.groups == {"diagnostic": 11.25, "surgery": 17.5}

@@ -24,7 +24,7 @@ class Row(NamedTuple):
     stray: int | None = None  # The first column that has a cell but no header.
 
 
-class _Reading(NamedTuple):
+class _HeaderCandidate(NamedTuple):
     """One way to read the file: a sheet or a separator, the first rows that it gives, and which is the header."""
 
     sheet: Sheet
@@ -39,7 +39,7 @@ class Table:
         keys = set(map(bare, wanted)) - {""}
         heads = [(sheet, _head(sheet)) for sheet in sheets(path, encoding)]
         found = [(sheet, head, 0 if self.is_parquet and head else _header_at(head, keys)) for sheet, head in heads]
-        readings = [_Reading(sheet, head, header) for sheet, head, header in found if header is not None]
+        readings = [_HeaderCandidate(sheet, head, header) for sheet, head, header in found if header is not None]
         if not readings:
             if heads and not heads[0][1]:
                 next(heads[0][0](), None)  # It may say why.
@@ -132,7 +132,7 @@ def _figures(row: Cells) -> int:
     return sum(bool(_FIGURE.fullmatch(str(cell).strip())) for cell in row)
 
 
-def _merit(reading: _Reading, wanted: set[str]) -> tuple[int, ...]:
+def _merit(reading: _HeaderCandidate, wanted: set[str]) -> tuple[int, ...]:
     """The best reading has a wanted name, then several columns, then the most rows as wide as its header."""
     header = reading.head[reading.header]
     merit = _names_any(header, wanted), len(_filled(header)) > 1
@@ -142,7 +142,7 @@ def _merit(reading: _Reading, wanted: set[str]) -> tuple[int, ...]:
     return *merit, widths[len(header)], len(header)
 
 
-def _unspaced(reading: _Reading) -> _Reading:
+def _unspaced(reading: _HeaderCandidate) -> _HeaderCandidate:
     """A cell keeps its leading spaces, unless the header shows them to be layout."""
     if isinstance(reading.sheet, Separated):
         head = _head(exact := replace(reading.sheet, spaced=False))
@@ -150,5 +150,5 @@ def _unspaced(reading: _Reading) -> _Reading:
             list(map(len, head)) == list(map(len, reading.head))
             and head[reading.header] == reading.head[reading.header]
         ):
-            return _Reading(exact, head, reading.header)
+            return _HeaderCandidate(exact, head, reading.header)
     return reading

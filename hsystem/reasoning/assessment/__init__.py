@@ -1,6 +1,6 @@
 """Plans against the treatment given."""
 
 from hsystem.reasoning.assessment.decisions import PlannedCase
-from hsystem.reasoning.assessment.scorecards import Assessment, Scorecard, assess
+from hsystem.reasoning.assessment.scorecards import Assessment, PlanScorecard, assess
 
-__all__ = ["Assessment", "PlannedCase", "Scorecard", "assess"]
+__all__ = ["Assessment", "PlanScorecard", "PlannedCase", "assess"]

@@ -17,7 +17,7 @@ class PlannedCase:
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class RecordedDecision:
     case: str
     measure: str
     group: str
@@ -26,18 +26,18 @@ class Decision:
     margin: float | None = None  # The weight over its threshold, which a rater does not have.
 
 
-def own_decisions(case: PlannedCase) -> Iterator[Decision]:
+def own_decisions(case: PlannedCase) -> Iterator[RecordedDecision]:
     for item in case.result.plan:
         if item.measure in case.done:
             advised = None if item.status == "needs_information" else item.status in ADVISED
             # A veto outweighs any sum.
             margin = -inf if item.status == "avoid" else item.weight.low - item.weight.consider_at
-            yield Decision(case.id, item.measure, item.group, case.done[item.measure], advised, margin)
+            yield RecordedDecision(case.id, item.measure, item.group, case.done[item.measure], advised, margin)
 
 
-def rater_decisions(case: PlannedCase, rater: str) -> Iterator[Decision]:
+def rater_decisions(case: PlannedCase, rater: str) -> Iterator[RecordedDecision]:
     """Only on measures that our plan is scored on, so that the two can be compared."""
     plan = case.raters.get(rater, {})
     for own in own_decisions(case):
         if own.measure in plan:
-            yield Decision(own.case, own.measure, own.group, own.done, plan[own.measure])
+            yield RecordedDecision(own.case, own.measure, own.group, own.done, plan[own.measure])

@@ -20,7 +20,7 @@ def _as_json(figure: Estimate) -> dict[str, float | None]:
     return {name: None if isnan(part) else part for name, part in parts.items()}
 
 
-Figure = Annotated[Estimate, PlainSerializer(_as_json)]  # As `hsystem evaluate --json` names the parts.
+JsonEstimate = Annotated[Estimate, PlainSerializer(_as_json)]  # As `hsystem evaluate --json` names the parts.
 
 
 class CaseResamples:

@@ -5,32 +5,32 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from hsystem.reasoning.assessment.decisions import Decision
-from hsystem.reasoning.assessment.intervals import UNDEFINED, CaseResamples, Figure
+from hsystem.reasoning.assessment.decisions import RecordedDecision
+from hsystem.reasoning.assessment.intervals import UNDEFINED, CaseResamples, JsonEstimate
 from hsystem.risk.evaluation.discrimination import auc_of_counts
 from hsystem.risk.evaluation.estimates import Estimate, Floats
 
 
-class Metrics(BaseModel, frozen=True):
+class Agreement(BaseModel, frozen=True):
     questions: int  # In none of the figures below.
     decided: int = 0
     agreed: int = 0
     done: int = 0
-    accuracy: Figure = UNDEFINED
-    sensitivity: Figure = UNDEFINED
-    specificity: Figure = UNDEFINED
-    ppv: Figure = UNDEFINED
-    npv: Figure = UNDEFINED
-    auc: Figure = UNDEFINED
-    kappa: Figure = UNDEFINED
+    accuracy: JsonEstimate = UNDEFINED
+    sensitivity: JsonEstimate = UNDEFINED
+    specificity: JsonEstimate = UNDEFINED
+    ppv: JsonEstimate = UNDEFINED
+    npv: JsonEstimate = UNDEFINED
+    auc: JsonEstimate = UNDEFINED
+    kappa: JsonEstimate = UNDEFINED
 
 
-def metrics(decisions: Sequence[Decision]) -> Metrics:
+def metrics(decisions: Sequence[RecordedDecision]) -> Agreement:
     decided = [decision for decision in decisions if decision.advised is not None]
     if not decided:
-        return Metrics(questions=len(decisions))
+        return Agreement(questions=len(decisions))
     sample = CaseResamples(_tables(decided, (1 if decision.advised else 0 for decision in decided), 2))
-    return Metrics(
+    return Agreement(
         questions=len(decisions) - len(decided),
         decided=len(decided),
         agreed=sum(decision.advised == decision.done for decision in decided),
@@ -45,7 +45,7 @@ def metrics(decisions: Sequence[Decision]) -> Metrics:
     )
 
 
-def _tables(decisions: Sequence[Decision], columns: Iterable[int], width: int) -> Floats:
+def _tables(decisions: Sequence[RecordedDecision], columns: Iterable[int], width: int) -> Floats:
     """Counts by case, by whether the measure was done, and by column."""
     cases, rows = np.unique([decision.case for decision in decisions], return_inverse=True)
     tables = np.zeros((len(cases), 2, width))
@@ -67,7 +67,7 @@ def _kappa(tables: Floats) -> Floats:
     return np.asarray((_agreed(tables) - by_chance) / (_all(tables) - by_chance))
 
 
-def _ranking(decisions: Sequence[Decision]) -> Estimate:
+def _ranking(decisions: Sequence[RecordedDecision]) -> Estimate:
     margins = [decision.margin for decision in decisions if decision.margin is not None]
     if not margins:
         return UNDEFINED

@@ -6,23 +6,23 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from hsystem.reasoning.assessment.decisions import Decision
-from hsystem.reasoning.assessment.intervals import UNDEFINED, CaseResamples, Figure
+from hsystem.reasoning.assessment.decisions import RecordedDecision
+from hsystem.reasoning.assessment.intervals import UNDEFINED, CaseResamples, JsonEstimate
 
 # The paper gives 15 diagnostic and 85 therapeutic points. The split of the 85 is ours.
 POINTS = {"diagnostic": 15, "surgery": 35, "rescue": 25, "drugs": 25}
 
 
 class PlanScore(BaseModel, frozen=True):
-    total: Figure = UNDEFINED
+    total: JsonEstimate = UNDEFINED
     out_of: int = 0  # Under 100 when the cases record nothing of a group.
     groups: dict[str, float] = {}
     asked: float = 0  # The points that questions left unearned.
 
 
-def plan_score(decisions: Sequence[Decision]) -> PlanScore:
+def plan_score(decisions: Sequence[RecordedDecision]) -> PlanScore:
     """A group earns its points times the share of its recorded measures that agree, averaged over cases."""
-    by_case: dict[str, dict[str, list[Decision]]] = defaultdict(lambda: defaultdict(list))
+    by_case: dict[str, dict[str, list[RecordedDecision]]] = defaultdict(lambda: defaultdict(list))
     for decision in decisions:
         if decision.group in POINTS:
             by_case[decision.case][decision.group].append(decision)
@@ -40,7 +40,7 @@ def plan_score(decisions: Sequence[Decision]) -> PlanScore:
     )
 
 
-def _shares(decisions: Sequence[Decision]) -> tuple[float, float, float]:
+def _shares(decisions: Sequence[RecordedDecision]) -> tuple[float, float, float]:
     """Whether anything is recorded, the share that agrees, and the share that the plan asked about."""
     if not decisions:
         return 0, 0, 0

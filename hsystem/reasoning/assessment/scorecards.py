@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 from pydantic import BaseModel
 
 from hsystem.core.results import ADVISED, Scope, Status
-from hsystem.reasoning.assessment.decisions import Decision, PlannedCase, own_decisions, rater_decisions
-from hsystem.reasoning.assessment.metrics import Metrics, metrics
+from hsystem.reasoning.assessment.decisions import PlannedCase, RecordedDecision, own_decisions, rater_decisions
+from hsystem.reasoning.assessment.metrics import Agreement, metrics
 from hsystem.reasoning.assessment.plan_score import POINTS, PlanScore, plan_score
 
 _NO_CENTRE = "(none)"
 
 
-class Scorecard(BaseModel, frozen=True):
+class PlanScorecard(BaseModel, frozen=True):
     cases: int
-    overall: Metrics
-    groups: dict[str, Metrics]
+    overall: Agreement
+    groups: dict[str, Agreement]
     plan_score: PlanScore
 
 
@@ -32,10 +32,10 @@ class Assessment(BaseModel, frozen=True):
     cases: int
     out_of_scope: dict[str, Scope]
     unplanned: int  # Records of a measure on which the plan has no item, such as the first scan.
-    plan: Scorecard
-    measures: dict[str, Metrics]
-    centres: dict[str, Scorecard]
-    raters: dict[str, Scorecard]
+    plan: PlanScorecard
+    measures: dict[str, Agreement]
+    centres: dict[str, PlanScorecard]
+    raters: dict[str, PlanScorecard]
     disagreements: list[Disagreement]
 
 
@@ -60,9 +60,9 @@ def assess(cases: Sequence[PlannedCase]) -> Assessment:
     )
 
 
-def scorecard(decisions: Sequence[Decision]) -> Scorecard:
+def scorecard(decisions: Sequence[RecordedDecision]) -> PlanScorecard:
     groups = _split(decisions, lambda decision: decision.group)
-    return Scorecard(
+    return PlanScorecard(
         cases=len({decision.case for decision in decisions}),
         overall=metrics(decisions),
         groups={group: metrics(groups.get(group, [])) for group in POINTS | groups},
@@ -70,7 +70,9 @@ def scorecard(decisions: Sequence[Decision]) -> Scorecard:
     )
 
 
-def _split(decisions: Iterable[Decision], key: Callable[[Decision], str]) -> dict[str, list[Decision]]:
+def _split(
+    decisions: Iterable[RecordedDecision], key: Callable[[RecordedDecision], str]
+) -> dict[str, list[RecordedDecision]]:
     parts = defaultdict(list)
     for decision in decisions:
         parts[key(decision)].append(decision)

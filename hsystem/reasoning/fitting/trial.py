@@ -10,7 +10,7 @@ from hsystem.core.errors import InputError
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.sources import GraphSource
 from hsystem.reasoning.assessment.decisions import PlannedCase, own_decisions
-from hsystem.reasoning.assessment.scorecards import Scorecard, scorecard
+from hsystem.reasoning.assessment.scorecards import PlanScorecard, scorecard
 from hsystem.reasoning.fitting.changes import Change, changes, observations
 from hsystem.reasoning.fitting.overlay import turtle
 
@@ -29,8 +29,8 @@ class Fit:
     changes: list[Change]
     unfitted: list[str]  # Measures that are recorded, but too seldom as done or as not done.
     turtle: str
-    before: Scorecard
-    after: Scorecard
+    before: PlanScorecard
+    after: PlanScorecard
 
     @property
     def worse(self) -> bool:
@@ -85,5 +85,5 @@ def _split(cases: Sequence[PlannedCase]) -> tuple[list[PlannedCase], list[Planne
     return usable[held_out:], usable[:held_out]
 
 
-def _judge(cases: Sequence[PlannedCase]) -> Scorecard:
+def _judge(cases: Sequence[PlannedCase]) -> PlanScorecard:
     return scorecard([decision for case in cases for decision in own_decisions(case)])

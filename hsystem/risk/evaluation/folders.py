@@ -9,7 +9,7 @@ from hsystem.core.outputs import check_output, whole_folder
 METRICS, REPORT = "metrics.json", "report.html"
 
 
-class Results(ABC):
+class ResultFolder(ABC):
     """Of training or validating a model."""
 
     @abstractmethod

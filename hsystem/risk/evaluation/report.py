@@ -19,7 +19,7 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class ReportTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     name: str = ""  # Of its file.
@@ -37,17 +37,17 @@ class Listing:
     text: str
 
 
-Block = str | Table | Plot | Listing  # A string is a paragraph.
+Block = str | ReportTable | Plot | Listing  # A string is a paragraph.
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class ReportSection:
     title: str
     blocks: Sequence[Block]  # Plots in a row sit side by side.
     prefix: str = ""  # Of its files' names.
 
 
-def render_report(title: str, sections: Sequence[Section], warnings: Sequence[str] = ()) -> str:
+def render_report(title: str, sections: Sequence[ReportSection], warnings: Sequence[str] = ()) -> str:
     """All text is escaped. `warnings` stand at the top."""
     links = "".join(f'<a href="#s{index}">{escape(section.title)}</a>' for index, section in enumerate(sections))
     lines = [
@@ -68,14 +68,14 @@ def render_report(title: str, sections: Sequence[Section], warnings: Sequence[st
     return "\n".join([*lines, f"<footer>hsystem {VERSION}. For research: not validated for care.</footer></html>\n"])
 
 
-def report_files(sections: Sequence[Section]) -> dict[str, str]:
+def report_files(sections: Sequence[ReportSection]) -> dict[str, str]:
     """Each figure and table that has a name, for a manuscript."""
     found = {}
     for section in sections:
         for block in section.blocks:
             if isinstance(block, Plot) and block.name:
                 found[f"report-figures/{section.prefix}{block.name}.svg"] = block.svg
-            elif isinstance(block, Table) and block.name:
+            elif isinstance(block, ReportTable) and block.name:
                 text = io.StringIO()
                 text.write("\ufeff")  # Without the mark, Excel misreads Chinese.
                 csv.writer(text).writerows([inert(cell_text(c)) for c in row] for row in (block.header, *block.rows))

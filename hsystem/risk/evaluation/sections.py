@@ -9,7 +9,7 @@ from hsystem.risk.evaluation.calibration import logistic, with_constant
 from hsystem.risk.evaluation.estimates import Flags, Floats, logit, rarer
 from hsystem.risk.evaluation.performance import Performance
 from hsystem.risk.evaluation.plots import calibration_plot, decision_plot, roc_plot
-from hsystem.risk.evaluation.report import Cell, Plot, Table
+from hsystem.risk.evaluation.report import Cell, Plot, ReportTable
 
 _ROWS: dict[str, Callable[[Performance], Cell]] = {
     "Rows (events)": lambda seen: f"{seen.n:,} ({seen.events:,})",
@@ -32,10 +32,10 @@ _ROWS: dict[str, Callable[[Performance], Cell]] = {
 }
 
 
-def performance_table(columns: Mapping[str, Performance], brief: bool = False) -> Table:
+def performance_table(columns: Mapping[str, Performance], brief: bool = False) -> ReportTable:
     names = [name for name in _ROWS if not brief or name.startswith(("Rows", "AUC", "Calibration"))]
     rows = [[name, *map(_ROWS[name], columns.values())] for name in names]
-    return Table(["With 95% intervals", *columns], rows, "performance")
+    return ReportTable(["With 95% intervals", *columns], rows, "performance")
 
 
 def accuracy_plots(

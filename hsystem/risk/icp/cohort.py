@@ -15,7 +15,7 @@ from hsystem.risk.icp.timeline import Refusal, timeline
 
 
 @dataclass(frozen=True, slots=True)
-class Cohort:
+class MonitoredCohort:
     inputs: Floats  # Patients x `HOURS` x `INPUTS`. NaN where a time point is refused or not reached.
     died: Flags
     step: int

@@ -9,7 +9,7 @@ from hsystem.risk.icp.burden import Burden, burdens
 from hsystem.risk.icp.features import HOURS, INPUTS
 from hsystem.risk.icp.model import Model
 from hsystem.risk.icp.record import RANGES, Record
-from hsystem.risk.icp.timeline import Moment, Refusal, timeline
+from hsystem.risk.icp.timeline import Refusal, TimePointInputs, timeline
 
 CAUTION = "For adults with traumatic brain injury only. Not validated for care, and never advice to withdraw it."
 SIMULATED = "The model or the data are simulated: these figures say nothing of real patients."
@@ -18,7 +18,7 @@ PAPER_STEP = 5  # The longest interval in the paper's cohorts, in minutes.
 _FAR = 5  # Standard deviations.
 
 
-class Point(BaseModel, frozen=True):
+class RiskPoint(BaseModel, frozen=True):
     hours: int
     risk: float | None = None  # Of death, from 0 to 1. None with a refusal, or with no model.
     above_threshold: bool | None = None
@@ -39,7 +39,7 @@ class Course(BaseModel, frozen=True):
     out_of_range: dict[str, int]
     burden: list[Burden]
     threshold: float | None
-    points: list[Point]  # The time points that the record reaches.
+    points: list[RiskPoint]  # The time points that the record reaches.
     refusal: Refusal | None  # Why no time point has an answer.
     simulated: bool
     notes: list[str]
@@ -88,15 +88,15 @@ def predict(record: Record, model: Model | None = None) -> Course:
     )
 
 
-def _point(moment: Moment, model: Model | None) -> Point:
+def _point(moment: TimePointInputs, model: Model | None) -> RiskPoint:
     if moment.inputs is None:
-        return Point(hours=moment.hours, refusal=moment.refusal)
+        return RiskPoint(hours=moment.hours, refusal=moment.refusal)
     features = {name: value for name, value in zip(INPUTS, moment.inputs.tolist(), strict=True) if not isnan(value)}
     if moment.refusal or not model:
-        return Point(hours=moment.hours, refusal=moment.refusal, features=features)
+        return RiskPoint(hours=moment.hours, refusal=moment.refusal, features=features)
     far = [term.feature for term in model.terms if abs(features[term.feature] - term.mean) > _FAR * term.sd]
     if far and not model.simulated:  # Every real patient is unlike a simulated cohort, whose model is only a trial.
         refusal = Refusal(reason="unlike_cohort", text=f"unlike the model's patients in {', '.join(far)}")
-        return Point(hours=moment.hours, refusal=refusal, features=features)
+        return RiskPoint(hours=moment.hours, refusal=refusal, features=features)
     risk = float(model.risks(moment.inputs))
-    return Point(hours=moment.hours, risk=risk, above_threshold=risk >= model.threshold, features=features)
+    return RiskPoint(hours=moment.hours, risk=risk, above_threshold=risk >= model.threshold, features=features)

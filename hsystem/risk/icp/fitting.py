@@ -14,9 +14,9 @@ from sklearn.preprocessing import StandardScaler
 
 from hsystem.risk.evaluation.discrimination import area
 from hsystem.risk.evaluation.estimates import Flags, Floats
-from hsystem.risk.icp.cohort import Cohort
+from hsystem.risk.icp.cohort import MonitoredCohort
 from hsystem.risk.icp.features import INPUTS, PAPER_FEATURES
-from hsystem.risk.icp.model import Model, Term
+from hsystem.risk.icp.model import Model, ScaledTerm
 
 _SIZES = range(8, 19)  # The paper's scripts accept 8 to 18 features,
 _PENALTIES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10)  # and search C over this range.
@@ -31,12 +31,12 @@ class Settings(BaseModel, frozen=True):
     seed: int
 
 
-def folds(cohort: Cohort, settings: Settings) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+def folds(cohort: MonitoredCohort, settings: Settings) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     """Of patients, so that all of one patient's time points stay together."""
     yield from StratifiedKFold(settings.folds, shuffle=True, random_state=settings.seed).split(cohort.died, cohort.died)
 
 
-def fit(cohort: Cohort, settings: Settings) -> Model:
+def fit(cohort: MonitoredCohort, settings: Settings) -> Model:
     """Choices are made by cross-validation within `cohort`, and nothing outside it is seen."""
     splits = [(cohort.part(seen), held) for seen, held in folds(cohort, settings)]
     if settings.features == "paper":
@@ -66,8 +66,8 @@ def _capping(survivors: Floats, cap: float) -> float:
 
 
 def _held_out(
-    cohort: Cohort,
-    splits: Sequence[tuple[Cohort, NDArray[np.intp]]],
+    cohort: MonitoredCohort,
+    splits: Sequence[tuple[MonitoredCohort, NDArray[np.intp]]],
     columns: Sequence[list[int]],
     c: float,
     settings: Settings,
@@ -78,7 +78,7 @@ def _held_out(
     return risks
 
 
-def _best_first(cohort: Cohort, settings: Settings) -> list[int]:
+def _best_first(cohort: MonitoredCohort, settings: Settings) -> list[int]:
     """Recursive elimination: the feature with the smallest standardised coefficient goes, and the rest are refitted."""
     inputs, died = _rows(cohort, settings)
     elimination = RFE(_regression(cohort, died, 1), n_features_to_select=_SIZES[0])
@@ -86,7 +86,7 @@ def _best_first(cohort: Cohort, settings: Settings) -> list[int]:
     return [int(column) for column in np.argsort(ranks, kind="stable")]
 
 
-def _regress(cohort: Cohort, columns: list[int], c: float, settings: Settings) -> Model:
+def _regress(cohort: MonitoredCohort, columns: list[int], c: float, settings: Settings) -> Model:
     inputs, died = _rows(cohort, settings, columns)
     scaler = StandardScaler()
     fitted = _regression(cohort, died, c).fit(scaler.fit_transform(inputs), died)
@@ -102,17 +102,18 @@ def _regress(cohort: Cohort, columns: list[int], c: float, settings: Settings) -
         c=c,
         intercept=fitted.intercept_[0],
         terms=[
-            Term(feature=INPUTS[column], mean=mean, sd=sd, coefficient=weight) for column, mean, sd, weight in terms
+            ScaledTerm(feature=INPUTS[column], mean=mean, sd=sd, coefficient=weight)
+            for column, mean, sd, weight in terms
         ],
     )
 
 
-def _regression(cohort: Cohort, rows: Flags, c: float) -> Any:
+def _regression(cohort: MonitoredCohort, rows: Flags, c: float) -> Any:
     # A patient's rows are not independent, so the penalty is set against the number of patients.
     return LogisticRegression(C=c * len(cohort.died) / len(rows), solver="newton-cholesky")
 
 
-def _rows(cohort: Cohort, settings: Settings, columns: list[int] | None = None) -> tuple[Floats, Flags]:
+def _rows(cohort: MonitoredCohort, settings: Settings, columns: list[int] | None = None) -> tuple[Floats, Flags]:
     if settings.rows == "last":
         inputs, died = cohort.last, cohort.died
     else:
@@ -120,5 +121,5 @@ def _rows(cohort: Cohort, settings: Settings, columns: list[int] | None = None) 
     return inputs if columns is None else inputs[:, columns], died
 
 
-def _scored(cohort: Cohort, values: Floats) -> tuple[Flags, Floats]:
+def _scored(cohort: MonitoredCohort, values: Floats) -> tuple[Flags, Floats]:
     return np.repeat(cohort.died, cohort.scored.sum(axis=1)), values[cohort.scored]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from hsystem.risk.evaluation.report import Block, Cell, Table
-from hsystem.risk.icp.course import Course, Point
+from hsystem.risk.evaluation.report import Block, Cell, ReportTable
+from hsystem.risk.icp.course import Course, RiskPoint
 from hsystem.risk.icp.features import INPUTS
 
 
@@ -15,30 +15,30 @@ def course_blocks(course: Course) -> list[Block]:
     return [*(table for table in (_burden_table(course), _points_table(course)) if table.rows), *refused]
 
 
-def _burden_table(course: Course) -> Table:
+def _burden_table(course: Course) -> ReportTable:
     rows = [
         [part.label, f"{part.hours:.1f}", f"{part.percent:.1f}% of {part.monitored_hours:.1f}", f"{part.dose:.0f}"]
         for part in course.burden
     ]
-    return Table(["mmHg", "Hours", "Share of monitored hours", "Dose, mmHg x h"], rows)
+    return ReportTable(["mmHg", "Hours", "Share of monitored hours", "Dose, mmHg x h"], rows)
 
 
-def _points_table(course: Course) -> Table:
-    def row(point: Point) -> list[Cell]:
+def _points_table(course: Course) -> ReportTable:
+    def row(point: RiskPoint) -> list[Cell]:
         means = [f"{point.features[name]:.1f}" if point.features else None for name in ("icp_end", "cpp_end")]
         return [point.hours, *means, _answer(point)]
 
-    return Table(["Hour", "ICP, last 8 h", "CPP, last 8 h", "Risk of death"], [*map(row, course.points)])
+    return ReportTable(["Hour", "ICP, last 8 h", "CPP, last 8 h", "Risk of death"], [*map(row, course.points)])
 
 
-def latest_table(courses: Sequence[Course]) -> Table:
+def latest_table(courses: Sequence[Course]) -> ReportTable:
     def row(course: Course) -> list[Cell]:
         above = next((f"{part.hours:.1f}" for part in course.burden if part.signal == "icp"), None)
         if course.refusal:
             return [course.patient, above, None, f"none: {course.refusal.text}"]
         return [course.patient, above, course.points[-1].hours, _answer(course.points[-1])]
 
-    return Table(["Patient", "Hours of ICP above 20", "Last hour", "Risk of death then"], [*map(row, courses)])
+    return ReportTable(["Patient", "Hours of ICP above 20", "Last hour", "Risk of death then"], [*map(row, courses)])
 
 
 def flat_table(courses: Sequence[Course]) -> pd.DataFrame:
@@ -53,7 +53,7 @@ def flat_table(courses: Sequence[Course]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*first, *INPUTS]).astype({"hours": "Int64", "risk": float})
 
 
-def _answer(point: Point) -> str:
+def _answer(point: RiskPoint) -> str:
     if point.refusal:
         return f"none: {point.refusal.text}"
     if point.risk is None:

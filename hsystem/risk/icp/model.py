@@ -14,7 +14,7 @@ from hsystem.risk.icp.timeline import STEPS
 MODEL_FILE = "model.json"
 
 
-class Term(BaseModel, frozen=True, allow_inf_nan=False):
+class ScaledTerm(BaseModel, frozen=True, allow_inf_nan=False):
     feature: str
     mean: float
     sd: float = Field(gt=0)
@@ -31,7 +31,7 @@ class Model(BaseModel, frozen=True, allow_inf_nan=False):
     threshold: float = Field(gt=0, le=1)
     c: float  # The inverse strength of the L2 penalty.
     intercept: float
-    terms: list[Term] = Field(min_length=1)
+    terms: list[ScaledTerm] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _usable(self) -> Self:

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from hsystem.core.errors import InputError
 from hsystem.risk.evaluation.plots import COLOURS, GREY, svg
-from hsystem.risk.evaluation.report import Block, Plot, Section, render_report
+from hsystem.risk.evaluation.report import Block, Plot, ReportSection, render_report
 from hsystem.risk.icp.burden import CPP_LIMIT, ICP_LIMITS
 from hsystem.risk.icp.course import CAUTION, SIMULATED, Course
 from hsystem.risk.icp.layout import course_blocks
@@ -47,7 +47,7 @@ def course_report(patients: Sequence[tuple[Record, Course]]) -> str:
         notes = [note for note in course.notes if note != SIMULATED]
         plot = Plot(course_plot(record, course), "Dotted lines are the limits and the model's threshold.")
         blocks: list[Block] = [course.summary, *notes, plot, *course_blocks(course)]
-        sections.append(Section(f"Patient {course.patient or ''}".strip(), blocks))
+        sections.append(ReportSection(f"Patient {course.patient or ''}".strip(), blocks))
     simulated = any(course.simulated for _, course in patients)
     return render_report("Intracranial pressure", sections, [SIMULATED, CAUTION] if simulated else [CAUTION])
 

@@ -21,13 +21,13 @@ class Refusal(BaseModel, frozen=True):
     text: str
 
 
-class Moment(NamedTuple):
+class TimePointInputs(NamedTuple):
     hours: int
     inputs: Floats | None  # In the order of `INPUTS`. The age is NaN if unknown.
     refusal: Refusal | None  # With inputs, they are sound, but no model may score them.
 
 
-def timeline(record: Record, step: int | None) -> list[Moment] | Refusal:
+def timeline(record: Record, step: int | None) -> list[TimePointInputs] | Refusal:
     """`step` is the model's minutes between samples, or None for features alone, at the export's own."""
     paired = record.paired(step or 1)
     if not len(paired["cpp"].minutes):
@@ -43,9 +43,11 @@ def timeline(record: Record, step: int | None) -> list[Moment] | Refusal:
         if 60 * hours <= record.length:
             windows = first_day, _Window.of(usable, 60 * hours - END, 60 * hours)
             if empty := _empty(windows, row):
-                moments.append(Moment(hours, None, empty))
+                moments.append(TimePointInputs(hours, None, empty))
             else:
-                moments.append(Moment(hours, row, _coarse(windows, step) or _wrong_age(record.age) if step else None))
+                moments.append(
+                    TimePointInputs(hours, row, _coarse(windows, step) or _wrong_age(record.age) if step else None)
+                )
     return moments
 
 

@@ -7,25 +7,25 @@ from typing import Literal
 import numpy as np
 
 from hsystem.core.errors import InputError
-from hsystem.risk.evaluation.folders import METRICS, REPORT, Results
-from hsystem.risk.icp.cohort import Cohort
+from hsystem.risk.evaluation.folders import METRICS, REPORT, ResultFolder
+from hsystem.risk.icp.cohort import MonitoredCohort
 from hsystem.risk.icp.course import CAUTION, PAPER_STEP, SIMULATED
 from hsystem.risk.icp.fitting import Settings, fit, folds
 from hsystem.risk.icp.model import MODEL_FILE, Model
 from hsystem.risk.icp.record import Record
 from hsystem.risk.icp.timeline import STEPS
 from hsystem.risk.icp.training_report import training_report
-from hsystem.risk.icp.validation import Scored, TrainingMetrics
+from hsystem.risk.icp.validation import IcpMetrics, ScoredCohort
 
 _FEWEST = 10  # Deaths, and survivors.
 
 
 @dataclass(frozen=True, slots=True)
-class Training(Results):
+class IcpTraining(ResultFolder):
     model: Model
-    metrics: TrainingMetrics
-    held_out: Scored
-    external: Scored | None
+    metrics: IcpMetrics
+    held_out: ScoredCohort
+    external: ScoredCohort | None
 
     def files(self) -> dict[str, str]:
         model, metrics = self.model.model_dump_json(indent=1), self.metrics.model_dump_json(indent=1)
@@ -44,7 +44,7 @@ def train(
     step: int | None = None,
     fold_count: int = 5,
     seed: int = 0,
-) -> Training:
+) -> IcpTraining:
     """`max_false_positives` is a share of survivors, and sets the threshold, which is otherwise 0.5."""
     if threshold is not None and max_false_positives is not None:
         raise InputError("give a threshold or a cap on false positives, not both")
@@ -72,12 +72,12 @@ def train(
         blind = fit(cohort.part(seen), settings)
         risks[held], thresholds[held] = blind.risks(cohort.inputs[held]), blind.threshold
         chosen += [term.feature for term in blind.terms]
-    held_out = Scored(cohort, risks, thresholds)
+    held_out = ScoredCohort(cohort, risks, thresholds)
     tested = None
     if outside:
-        tested = Scored(outside, model.risks(outside.inputs), np.full(len(outside.died), model.threshold))
+        tested = ScoredCohort(outside, model.risks(outside.inputs), np.full(len(outside.died), model.threshold))
     simulated = cohort.simulated or bool(outside and outside.simulated)
-    metrics = TrainingMetrics(
+    metrics = IcpMetrics(
         simulated=simulated,
         settings=settings,
         threshold=model.threshold,
@@ -86,7 +86,7 @@ def train(
         external=tested.validation(model.threshold) if tested else None,
         notes=_notes(model, simulated),
     )
-    return Training(model, metrics, held_out, tested)
+    return IcpTraining(model, metrics, held_out, tested)
 
 
 def _step(records: Sequence[Record]) -> int:
@@ -95,11 +95,11 @@ def _step(records: Sequence[Record]) -> int:
     return next((step for step in STEPS if step >= max(usual, PAPER_STEP)), STEPS[-1])
 
 
-def _cohort(records: Sequence[Record], step: int, fewest: int, name: str) -> Cohort:
+def _cohort(records: Sequence[Record], step: int, fewest: int, name: str) -> MonitoredCohort:
     for field, what in (("died", "outcome"), ("age", "age")):
         if all(getattr(record, field) is None for record in records):
             raise InputError(f"{name} has no {what}: give a table of patients, or --column {what}=NAME")
-    cohort = Cohort.of(records, step)
+    cohort = MonitoredCohort.of(records, step)
     survivors, deaths = np.bincount(cohort.died, minlength=2)
     if min(survivors, deaths) < fewest:
         reasons = "".join(f"; {count} left out: {why.replace('_', ' ')}" for why, count in cohort.left_out.items())
@@ -109,7 +109,7 @@ def _cohort(records: Sequence[Record], step: int, fewest: int, name: str) -> Coh
     return cohort
 
 
-def _check_distinct(*cohorts: Cohort | None) -> None:
+def _check_distinct(*cohorts: MonitoredCohort | None) -> None:
     """By the pressures, since hospitals number their patients alike and an extract may renumber them."""
     pressures = np.concatenate([cohort.last[:, :-1] for cohort in cohorts if cohort])
     if repeats := len(pressures) - len(np.unique(pressures, axis=0)):

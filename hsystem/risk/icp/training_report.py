@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hsystem.risk.evaluation.plots import COLOURS, svg
-from hsystem.risk.evaluation.report import Cell, Plot, Section, Table, render_report
+from hsystem.risk.evaluation.report import Cell, Plot, ReportSection, ReportTable, render_report
 from hsystem.risk.evaluation.sections import accuracy_plots
 from hsystem.risk.icp.features import HOURS
 from hsystem.risk.icp.model import Model
-from hsystem.risk.icp.validation import PAPER_THRESHOLDS, Errors, Scored, TrainingMetrics, Validation
+from hsystem.risk.icp.validation import PAPER_THRESHOLDS, CohortFigures, Errors, IcpMetrics, ScoredCohort
 
 
-def training_report(model: Model, metrics: TrainingMetrics, scored: Sequence[Scored | None]) -> str:
+def training_report(model: Model, metrics: IcpMetrics, scored: Sequence[ScoredCohort | None]) -> str:
     """`scored` has the risks behind each of the metrics' cohorts."""
     settings = metrics.settings
     method = (
@@ -21,7 +21,7 @@ def training_report(model: Model, metrics: TrainingMetrics, scored: Sequence[Sco
         "it. A time point counts the patients still monitored then, and uses only earlier samples."
     )
     plot = Plot(_over_time(metrics.cohorts), "Bands are 95% intervals. Errors are at the model's threshold.")
-    sections = [Section("Over time", [method, plot])]
+    sections = [ReportSection("Over time", [method, plot])]
     sections += [_cohort(*named, risks) for named, risks in zip(metrics.cohorts.items(), scored, strict=False) if risks]
     terms = sorted(model.terms, key=lambda term: -abs(term.coefficient))
     rows: list[list[Cell]] = [
@@ -34,26 +34,26 @@ def training_report(model: Model, metrics: TrainingMetrics, scored: Sequence[Sco
         f"C = {model.c:g}. The intercept is {model.intercept:.3f} and the threshold {model.threshold:.1%}."
     )
     header = ["Feature", "Log odds for each SD", "Mean", "SD", f"Folds that used it, of {settings.folds}"]
-    sections.append(Section("Model", [about, Table(header, rows)]))
+    sections.append(ReportSection("Model", [about, ReportTable(header, rows)]))
     return render_report("Mortality from ICP and MAP", sections, metrics.notes)
 
 
-def cohort_text(validation: Validation) -> str:
+def cohort_text(validation: CohortFigures) -> str:
     left_out = ", ".join(f"{count} ({why.replace('_', ' ')})" for why, count in validation.left_out.items())
     return f"{validation.patients:,} patients, of whom {validation.deaths:,} died. Left out: {left_out or 'none'}."
 
 
-def time_table(validation: Validation) -> Table:
+def time_table(validation: CohortFigures) -> ReportTable:
     """At the model's threshold."""
     rows: list[list[Cell]] = []
     for point in validation.time_points:
         seen = point.performance
         ranking = [seen.c_index.text(2).replace(" to ", "-"), f"{seen.auprc:.2f}"] if seen else [None] * 2
         rows.append([point.hours, point.n, point.deaths, *ranking, *_errors(point.own)])
-    return Table(["Hour", "n", "Deaths", "AUC", "AUPRC", "Accuracy", "False +", "False -"], rows)
+    return ReportTable(["Hour", "n", "Deaths", "AUC", "AUPRC", "Accuracy", "False +", "False -"], rows)
 
 
-def _cohort(name: str, validation: Validation, scored: Scored) -> Section:
+def _cohort(name: str, validation: CohortFigures, scored: ScoredCohort) -> ReportSection:
     points = validation.time_points
     headers = [f"{figure} at {cut:.0%}" for cut in PAPER_THRESHOLDS for figure in ("Accuracy", "False +", "False -")]
     errors: list[list[Cell]] = [
@@ -63,18 +63,20 @@ def _cohort(name: str, validation: Validation, scored: Scored) -> Section:
     calibration: list[list[Cell]] = [
         [hours, fit.mean_risk, fit.observed, fit.brier, fit.intercept, fit.slope] for hours, fit in judged.items()
     ]
-    blocks: list[str | Table | Plot] = [
+    blocks: list[str | ReportTable | Plot] = [
         f"{cohort_text(validation)} False positives and negatives are shares of all patients, as in the paper. "
         "The first table is at the model's threshold.",
         time_table(validation),
-        Table(["Hour", *headers], errors),
-        Table(["Hour", "Mean risk", "Observed", "Brier", "Calibration intercept", "Calibration slope"], calibration),
+        ReportTable(["Hour", *headers], errors),
+        ReportTable(
+            ["Hour", "Mean risk", "Observed", "Brier", "Calibration intercept", "Calibration slope"], calibration
+        ),
     ]
     if judged:
         others = {f"At {hours} h": scored.at(hours) for hours in sorted({min(judged)} - {max(judged)})}
         # No decision curve: no treatment should follow from this risk.
         blocks += [f"The model at {max(judged)} hours:", *accuracy_plots(*scored.at(max(judged)), others)]
-    return Section(name, blocks)
+    return ReportSection(name, blocks)
 
 
 def _errors(errors: Errors) -> list[str]:
@@ -85,7 +87,7 @@ def _errors(errors: Errors) -> list[str]:
     ]
 
 
-def _over_time(cohorts: Mapping[str, Validation]) -> str:
+def _over_time(cohorts: Mapping[str, CohortFigures]) -> str:
     def draw(figure: Figure) -> None:
         ranking, precision, errors = figure.subplots(1, 3, subplot_kw={"xlabel": "Hour", "xticks": HOURS[::3]})
         for colour, (name, validation) in zip(COLOURS, cohorts.items(), strict=False):

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from hsystem.risk.evaluation.decisions import at_threshold
 from hsystem.risk.evaluation.estimates import Flags, Floats, rarer
 from hsystem.risk.evaluation.performance import Performance, performance
-from hsystem.risk.icp.cohort import Cohort
+from hsystem.risk.icp.cohort import MonitoredCohort
 from hsystem.risk.icp.features import HOURS
 from hsystem.risk.icp.fitting import Settings
 
@@ -35,35 +35,35 @@ class TimePoint(BaseModel, frozen=True):
     own: Errors  # At the model's threshold. In cross-validation, each fold's model has its own.
 
 
-class Validation(BaseModel, frozen=True):
+class CohortFigures(BaseModel, frozen=True):
     patients: int
     deaths: int
     left_out: dict[str, int]
     time_points: list[TimePoint]
 
 
-class TrainingMetrics(BaseModel, frozen=True):
+class IcpMetrics(BaseModel, frozen=True):
     format_version: Literal[1] = 1
     kind: Literal["icp_training"] = "icp_training"
     simulated: bool
     settings: Settings
     threshold: float
     folds_choosing: dict[str, int]  # For each of the model's features.
-    cross_validation: Validation
-    external: Validation | None
+    cross_validation: CohortFigures
+    external: CohortFigures | None
     notes: list[str]
 
     @property
-    def cohorts(self) -> dict[str, Validation]:
+    def cohorts(self) -> dict[str, CohortFigures]:
         named = {"Cross-validation": self.cross_validation, "External cohort": self.external}
         return {name: figures for name, figures in named.items() if figures}
 
 
 @dataclass(frozen=True, slots=True)
-class Scored:
+class ScoredCohort:
     """Patients who took no part in fitting the model that scored them."""
 
-    cohort: Cohort
+    cohort: MonitoredCohort
     risks: Floats  # Patients x `HOURS`.
     thresholds: Floats  # For each patient.
 
@@ -71,7 +71,7 @@ class Scored:
         present = self.cohort.scored[:, HOURS.index(hours)]
         return self.cohort.died[present], self.risks[present, HOURS.index(hours)]
 
-    def validation(self, threshold: float) -> Validation:
+    def validation(self, threshold: float) -> CohortFigures:
         points = []
         for hours, present in zip(HOURS, self.cohort.scored.T, strict=True):
             died, risks = self.at(hours)
@@ -86,7 +86,9 @@ class Scored:
                 )
                 points.append(point)
         died = self.cohort.died
-        return Validation(patients=len(died), deaths=int(died.sum()), left_out=self.cohort.left_out, time_points=points)
+        return CohortFigures(
+            patients=len(died), deaths=int(died.sum()), left_out=self.cohort.left_out, time_points=points
+        )
 
 
 def _errors(died: Flags, flagged: Flags, threshold: float) -> Errors:

@@ -14,7 +14,7 @@ Number = TypeVar("Number", float, Floats)
 UNSEEN = -1  # The code of a category that training never saw.
 
 
-class Column(BaseModel, frozen=True):
+class CohortColumn(BaseModel, frozen=True):
     name: str
     kind: Kind
     finding: str | None = None  # The key that a note gives it by. Its values are then in that finding's unit.
@@ -36,7 +36,7 @@ class Column(BaseModel, frozen=True):
         return self.levels.index(level) if level in self.levels else UNSEEN
 
 
-class Input(Column, frozen=True):
+class Input(CohortColumn, frozen=True):
     low: float  # The training range.
     high: float
     median: float | None = None
@@ -44,7 +44,7 @@ class Input(Column, frozen=True):
     undecided: bool = False  # A treatment, for which a plan gives both cases.
 
 
-class Outcome(BaseModel, frozen=True):
+class PredictedOutcome(BaseModel, frozen=True):
     column: str
     event: str
     other: str
@@ -99,7 +99,7 @@ class RiskCard(BaseModel, frozen=True):
     format_version: Literal[1, 2] = 2  # Version 1 has no units, and no fences or logarithms in its encoder.
     kind: Literal["tabular"] = "tabular"
     hsystem: str
-    outcome: Outcome
+    outcome: PredictedOutcome
     recipe: str
     learner: str
     simulated: bool

@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsystem.risk.evaluation.estimates import Floats
-from hsystem.risk.model.card import Column
-from hsystem.risk.model.taming import Taming, tamed
+from hsystem.risk.model.card import CohortColumn
+from hsystem.risk.model.transforms import NumberTransform, transformed
 
 Places = NDArray[np.intp]
 
 _ROUNDS = 10
 
 
-def owners_of(columns: Sequence[Column]) -> Places:
+def owners_of(columns: Sequence[CohortColumn]) -> Places:
     """The column behind each coded one. Two levels need one code."""
     return np.repeat(np.arange(len(columns)), [len(c.levels) if len(c.levels) > 2 else 1 for c in columns])
 
 
-def one_hot(values: Floats, columns: Sequence[Column]) -> Floats:
+def one_hot(values: Floats, columns: Sequence[CohortColumn]) -> Floats:
     owners = owners_of(columns)
     coded = values[:, owners]
     categories = np.array([column.kind == "category" for column in columns])[owners]
@@ -31,12 +31,12 @@ def one_hot(values: Floats, columns: Sequence[Column]) -> Floats:
 
 
 def untransformed(width: int) -> dict[str, Floats]:
-    return {name: np.full(width, value) for name, value in Taming()._asdict().items()}
+    return {name: np.full(width, value) for name, value in NumberTransform()._asdict().items()}
 
 
 @dataclass(frozen=True, slots=True)
 class Encoder:
-    floor: Floats  # These three are each coded column's `Taming`.
+    floor: Floats  # These three are each coded column's `NumberTransform`.
     ceiling: Floats
     shift: Floats
     mean: Floats
@@ -46,18 +46,23 @@ class Encoder:
     equations: Floats  # Column j predicts coded column j from those of the other inputs.
 
     @classmethod
-    def fit(cls, values: Floats, columns: Sequence[Column], tame: bool = True) -> Self:
+    def fit(cls, values: Floats, columns: Sequence[CohortColumn], transform_numbers: bool = True) -> Self:
         """Every column must have a value in some row."""
         coded, owners = one_hot(values, columns), owners_of(columns)
-        numbers = [tame and columns[owner].kind == "number" for owner in owners]
-        tamings = [Taming.of(cells) if number else Taming() for number, cells in zip(numbers, coded.T, strict=True)]
+        numbers = [transform_numbers and columns[owner].kind == "number" for owner in owners]
+        tamings = [
+            NumberTransform.of(cells) if number else NumberTransform()
+            for number, cells in zip(numbers, coded.T, strict=True)
+        ]
         floor, ceiling, shift = np.array(tamings).T
-        coded = tamed(coded, floor, ceiling, shift)
+        coded = transformed(coded, floor, ceiling, shift)
         mean, scale = np.nanmean(coded, axis=0), np.nanstd(coded, axis=0)
         scale[scale < 1e-12] = 1
         scores = (coded - mean) / scale
         least, most, missing = np.nanmin(scores, axis=0), np.nanmax(scores, axis=0), np.isnan(scores)
-        if not tame:  # Imputed levels must add up to 1, or an unpenalised fit would learn from the difference.
+        if (
+            not transform_numbers
+        ):  # Imputed levels must add up to 1, or an unpenalised fit would learn from the difference.
             levels = np.bincount(owners)[owners] > 1
             least[levels], most[levels] = -np.inf, np.inf
         filled = np.nan_to_num(scores)
@@ -66,9 +71,9 @@ class Encoder:
             _chain(filled, missing, equations, least, most)
         return cls(floor, ceiling, shift, mean, scale, least, most, equations)
 
-    def encode(self, values: Floats, columns: Sequence[Column]) -> Floats:
+    def encode(self, values: Floats, columns: Sequence[CohortColumn]) -> Floats:
         """Each row on its own, so a patient's risk does not depend on who else is in the table."""
-        scores = (tamed(one_hot(values, columns), self.floor, self.ceiling, self.shift) - self.mean) / self.scale
+        scores = (transformed(one_hot(values, columns), self.floor, self.ceiling, self.shift) - self.mean) / self.scale
         filled, missing = np.nan_to_num(scores), np.isnan(scores)
         for _ in range(_ROUNDS * bool(missing.any())):
             _chain(filled, missing, self.equations, self.least, self.most)

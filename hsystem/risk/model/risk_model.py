@@ -18,7 +18,7 @@ from hsystem.core.tables.names import shown
 from hsystem.risk.evaluation.estimates import Floats
 from hsystem.risk.model.card import ARRAYS, CARD, NETWORK, RiskCard
 from hsystem.risk.model.encoding import Encoder, owners_of, untransformed
-from hsystem.risk.model.shapley import Explainer
+from hsystem.risk.model.shapley import ShapExplainer
 
 MOST_IMPUTED = 0.4  # Of the model's importance. Our convention.
 
@@ -58,7 +58,7 @@ class RiskModel:
         tensors = load(arrays)
         reference = tensors.pop("reference")
         self._encoder = Encoder(**untransformed(len(tensors["mean"])) | tensors)
-        self._explainer = Explainer(self._risk, reference, owners_of(card.inputs))
+        self._explainer = ShapExplainer(self._risk, reference, owners_of(card.inputs))
         self.baseline = self._explainer.baseline
 
     @classmethod

@@ -8,7 +8,7 @@ from hsystem.risk.evaluation.estimates import Floats
 from hsystem.risk.model.encoding import Places
 
 
-class Explainer:
+class ShapExplainer:
     """Permutation SHAP: from each reference patient to this one, an input at a time, in an order and its reverse.
 
     The steps of a walk add up to the difference of its ends, so baseline plus values is exactly the probability.

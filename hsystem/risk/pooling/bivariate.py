@@ -16,7 +16,7 @@ from hsystem.risk.evaluation.estimates import Estimate, Floats
 CORRELATED_FROM = 4  # Fewer studies cannot give five parameters, so their correlation is held at 0.
 
 
-class Counts(NamedTuple):
+class TwoByTwo(NamedTuple):
     tp: int
     fn: int
     fp: int
@@ -37,7 +37,7 @@ class Accuracy(BaseModel, frozen=True):
     correlation: float | None  # None if held at 0, or if either SD is 0.
 
 
-def bivariate(tables: Sequence[Counts]) -> Accuracy:
+def bivariate(tables: Sequence[TwoByTwo]) -> Accuracy:
     cells = np.array(tables, dtype=float).reshape(-1, 4)
     positive, total = cells[:, [0, 2]], cells[:, [0, 2]] + cells[:, [1, 3]]
     if len(cells) < 2 or cells.min() < 0 or not total.all():

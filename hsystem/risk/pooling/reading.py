@@ -13,15 +13,15 @@ from hsystem.core.tables.frames import Series, is_total, missing, read_frame
 from hsystem.risk.evaluation.folders import METRICS
 from hsystem.risk.evaluation.performance import read_metrics
 from hsystem.risk.pooling import cells, probast
-from hsystem.risk.pooling.bivariate import Counts
-from hsystem.risk.pooling.study import Study, rebuild
+from hsystem.risk.pooling.bivariate import TwoByTwo
+from hsystem.risk.pooling.study import ValidationStudy, rebuild
 
 MOST_STUDIES = 2_000
 _RATES = ("sensitivity", "specificity", "precision")
 _ROUNDING = 0.015  # A rebuilt rate this far from the reported one is no mere rounding.
 
 
-def read_studies(*sources: Path | str, by: str | None = None, encoding: str | None = None) -> list[Study]:
+def read_studies(*sources: Path | str, by: str | None = None, encoding: str | None = None) -> list[ValidationStudy]:
     """Tables, folders of `risk validate`, or a folder of such folders. `by` names a table's column of subgroups."""
     paths = [found for source in map(Path, sources) for found in _inside(source)]
     if len({path.resolve() for path in paths}) < len(paths):
@@ -35,7 +35,7 @@ def read_studies(*sources: Path | str, by: str | None = None, encoding: str | No
     return studies + _validations(folders)
 
 
-def studies_of(frame: pd.DataFrame, *, by: str | None = None) -> list[Study]:
+def studies_of(frame: pd.DataFrame, *, by: str | None = None) -> list[ValidationStudy]:
     """`read_studies` for a table in pandas."""
     if len(frame) > MOST_STUDIES:
         raise InputError(f"the table has over {MOST_STUDIES:,} rows: give one row for each study")
@@ -43,7 +43,7 @@ def studies_of(frame: pd.DataFrame, *, by: str | None = None) -> list[Study]:
     labels = cells.column(frame, "study")
     frame = frame[~(frame.iloc[:, 0] if labels.name is None else labels).map(is_total).astype(bool)]
     figures, ratings = cells.c_indices(frame), cells.ratings(frame)
-    for name in ("n", "events", "non_events", *Counts._fields, *_RATES):
+    for name in ("n", "events", "non_events", *TwoByTwo._fields, *_RATES):
         figures[name] = (cells.shares if name in _RATES else cells.counts)(cells.column(frame, name))
     group_column = next((name for name in frame if by and bare(name) == bare(by)), None)
     names, groups = _labels(labels), _labels(frame[group_column]) if group_column else {}
@@ -66,9 +66,9 @@ def _labels(column: Series) -> dict[Hashable, str]:
     return {row: " ".join(cell.split()) for row, cell in text.items()}
 
 
-def _study(name: str, row: Hashable, given: Mapping[Any, Any]) -> Study:
+def _study(name: str, row: Hashable, given: Mapping[Any, Any]) -> ValidationStudy:
     total, events, others = (int(given[key]) if key in given else None for key in ("n", "events", "non_events"))
-    counts = Counts(*(int(given[key]) for key in Counts._fields)) if given.keys() >= set(Counts._fields) else None
+    counts = TwoByTwo(*(int(given[key]) for key in TwoByTwo._fields)) if given.keys() >= set(TwoByTwo._fields) else None
     if total is not None:
         if (events or 0) + (others or 0) > total:
             raise InputError(f"row {row}: there are more events and non-events than patients")
@@ -84,10 +84,12 @@ def _study(name: str, row: Hashable, given: Mapping[Any, Any]) -> Study:
         if any(rate is not None and abs(rate - ours) > _ROUNDING for rate, ours in zip(rates, found, strict=True)):
             notes.append("its rates do not fit its counts: check them against the paper")
         events, others = events or tp + fn, others or fp + tn
-    elif given.keys() & {*_RATES, *Counts._fields}:
+    elif given.keys() & {*_RATES, *TwoByTwo._fields}:
         notes.append("its figures do not fix a 2x2 table, so its sensitivity and specificity are left out")
     c, se, low, high = map(given.get, ("c", "se", "low", "high"))
-    return Study(name, c, se, low, high, events, others, table, bool(table and not counts), notes=tuple(notes))
+    return ValidationStudy(
+        name, c, se, low, high, events, others, table, bool(table and not counts), notes=tuple(notes)
+    )
 
 
 def _inside(path: Path) -> list[Path]:
@@ -97,7 +99,7 @@ def _inside(path: Path) -> list[Path]:
     return below if below and not (path / METRICS).exists() else [path]
 
 
-def _validations(folders: Sequence[Path]) -> list[Study]:
+def _validations(folders: Sequence[Path]) -> list[ValidationStudy]:
     found = [read_metrics(folder) for folder in folders]
     alike = len({folder.resolve().name for folder in folders}) < len(folders)
     studies = []
@@ -111,13 +113,13 @@ def _validations(folders: Sequence[Path]) -> list[Study]:
             f"it is of another model than {folders[0]}": metrics.model != found[0].model,
             f"its outcome is named differently from that of {folders[0]}": metrics.outcome != found[0].outcome,
         }
-        study = Study(
+        study = ValidationStudy(
             str(folder) if alike else folder.resolve().name,
             c_index=test.auc,
             se=test.auc_se,
             events=test.events,
             non_events=test.n - test.events,
-            counts=Counts(table.tp, table.fn, table.fp, table.tn),
+            counts=TwoByTwo(table.tp, table.fn, table.fp, table.tn),
             simulated=metrics.simulated,
             notes=tuple(note for note, holds in notes.items() if holds),
         )

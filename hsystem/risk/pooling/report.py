@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hsystem.risk.evaluation.folders import REPORT, write_results
-from hsystem.risk.evaluation.report import Cell, Plot, Section, Table, p_text, render_report
+from hsystem.risk.evaluation.report import Cell, Plot, ReportSection, ReportTable, p_text, render_report
 from hsystem.risk.pooling.bivariate import Accuracy
 from hsystem.risk.pooling.effects import METHODS, Pooled
 from hsystem.risk.pooling.plots import accuracy_plot, forest_plot, probast_plot, sroc_plot
@@ -21,7 +21,7 @@ _PLOTS = {  # By the name of its file: its section, how it is drawn, and its cap
 }
 
 
-def summaries(review: Review) -> Iterator[Section]:
+def summaries(review: Review) -> Iterator[ReportSection]:
     """A sentence and a table for each thing that was pooled."""
     if pooled := review.c_index:
         text = (
@@ -29,17 +29,19 @@ def summaries(review: Review) -> Iterator[Section]:
             f"Q {pooled.q:.1f}, p {p_text(pooled.p_heterogeneity or 0)}."
         )
         rows: list[list[Cell]] = [[METHODS[name], *_figures(other)] for name, other in review.by_method.items()]
-        yield Section(_C_INDEX, [text, Table(["Method", "c-index", "New study", "I²", "τ²"], rows)])
+        yield ReportSection(_C_INDEX, [text, ReportTable(["Method", "c-index", "New study", "I²", "τ²"], rows)])
     if accuracy := review.accuracy:
         rebuilt = sum(study.rebuilt for study in review.studies)
         text = f"Bivariate model of {accuracy.studies} studies, {rebuilt} of whose tables were rebuilt from rates."
-        yield Section(_ACCURACY, [text, _accuracy_table(accuracy)])
+        yield ReportSection(_ACCURACY, [text, _accuracy_table(accuracy)])
     if review.subgroups:
         test = "" if review.p_subgroups is None else f" Between their c-indices, p {p_text(review.p_subgroups)}."
-        yield Section("Subgroups", [f"Each is pooled on its own.{test}", _subgroup_table(review)])
+        yield ReportSection("Subgroups", [f"Each is pooled on its own.{test}", _subgroup_table(review)])
     if review.probast:
         rows = [[domain.title(), *counts.values()] for domain, counts in review.probast.items()]
-        yield Section(_BIAS, ["Studies by PROBAST rating.", Table(["Domain", *map(str.title, RATINGS)], rows)])
+        yield ReportSection(
+            _BIAS, ["Studies by PROBAST rating.", ReportTable(["Domain", *map(str.title, RATINGS)], rows)]
+        )
 
 
 def save(review: Review, folder: Path | str, *, overwrite: bool = False) -> None:
@@ -47,9 +49,11 @@ def save(review: Review, folder: Path | str, *, overwrite: bool = False) -> None
     sections, files = [], {"pooled.json": review.model_dump_json(indent=1)}
     for section in summaries(review):
         plots = [Plot(draw(review), text, name) for name, (at, draw, text) in _PLOTS.items() if at == section.title]
-        sections.append(Section(section.title, [*section.blocks, *plots]))
+        sections.append(ReportSection(section.title, [*section.blocks, *plots]))
         files |= {f"{plot.name}.svg": plot.svg for plot in plots}
-    page = render_report("Pooled validations", [*sections, Section("Studies", [_study_table(review)])], review.notes)
+    page = render_report(
+        "Pooled validations", [*sections, ReportSection("Studies", [_study_table(review)])], review.notes
+    )
     write_results(folder, files | {REPORT: page}, overwrite)
     for name in {f"{name}.svg" for name in _PLOTS} - files.keys():
         (Path(folder) / name).unlink(missing_ok=True)  # It would be an earlier review's.
@@ -64,7 +68,7 @@ def _i2(pooled: Pooled) -> str | None:
     return None if pooled.i2 is None else f"{pooled.i2:.0f}%"
 
 
-def _accuracy_table(accuracy: Accuracy) -> Table:
+def _accuracy_table(accuracy: Accuracy) -> ReportTable:
     rows: list[list[Cell]] = [
         ["Sensitivity", accuracy.sensitivity],
         ["Specificity", accuracy.specificity],
@@ -74,10 +78,10 @@ def _accuracy_table(accuracy: Accuracy) -> Table:
         ["SDs of the logits between studies", "{:.2f} and {:.2f}".format(*accuracy.sds)],
         ["Correlation of sensitivity with 1 - specificity", accuracy.correlation],
     ]
-    return Table(["", "With 95% interval"], rows)
+    return ReportTable(["", "With 95% interval"], rows)
 
 
-def _subgroup_table(review: Review) -> Table:
+def _subgroup_table(review: Review) -> ReportTable:
     rows: list[list[Cell]] = []
     for part in review.subgroups:
         pooled, accuracy = part.c_index, part.accuracy
@@ -88,10 +92,10 @@ def _subgroup_table(review: Review) -> Table:
             row += [accuracy.sensitivity.text(2), accuracy.specificity.text(2)] if accuracy else [None] * 2
         rows.append(row)
     header = ["c-index", "Method", "I²"] * bool(review.c_index) + ["Sensitivity", "Specificity"] * bool(review.accuracy)
-    return Table(["Subgroup", "Studies", *header], rows)
+    return ReportTable(["Subgroup", "Studies", *header], rows)
 
 
-def _study_table(review: Review) -> Table:
+def _study_table(review: Review) -> ReportTable:
     rows: list[list[Cell]] = [
         [
             *(study.study, study.events, study.non_events, study.c_index, _SOURCES[study.se_from]),
@@ -100,4 +104,4 @@ def _study_table(review: Review) -> Table:
         ]
         for study in review.studies
     ]
-    return Table(["Study", "Events", "Non-events", "c-index", "SE from", "TP, FN, FP, TN", "Risk of bias"], rows)
+    return ReportTable(["Study", "Events", "Non-events", "c-index", "SE from", "TP, FN, FP, TN", "Risk of bias"], rows)

@@ -14,7 +14,7 @@ from hsystem.risk.evaluation.estimates import Estimate, wald
 from hsystem.risk.pooling import probast
 from hsystem.risk.pooling.bivariate import CORRELATED_FROM, Accuracy, bivariate
 from hsystem.risk.pooling.effects import METHODS, Method, Pooled, combine
-from hsystem.risk.pooling.study import Scale, Source, Study
+from hsystem.risk.pooling.study import Scale, Source, ValidationStudy
 
 MOST_SUBGROUPS = 50
 SIMULATED = "Some of these validations are of simulated models or cohorts, and say nothing of real patients."
@@ -35,7 +35,7 @@ class StudyResult(BaseModel, frozen=True):
     probast: dict[str, probast.Rating]
 
 
-class Subgroup(BaseModel, frozen=True):
+class PooledSubgroup(BaseModel, frozen=True):
     group: str
     c_index: Pooled | None
     accuracy: Accuracy | None
@@ -47,7 +47,7 @@ class Review(BaseModel, frozen=True):
     c_index: Pooled | None
     by_method: dict[Method, Pooled]
     accuracy: Accuracy | None
-    subgroups: list[Subgroup]
+    subgroups: list[PooledSubgroup]
     p_subgroups: float | None  # Cochran's Q between the subgroups' c-indices.
     probast: dict[str, dict[probast.Rating, int]]
     studies: list[StudyResult]
@@ -55,7 +55,7 @@ class Review(BaseModel, frozen=True):
     notes: list[str]
 
 
-def pool(studies: Sequence[Study], method: Method | None = None, scale: Scale = "logit") -> Review:
+def pool(studies: Sequence[ValidationStudy], method: Method | None = None, scale: Scale = "logit") -> Review:
     """With no method, the review's rule: random effects if I² is over 50%."""
     if scale not in _BACK:
         raise InputError("the scale must be logit or raw")
@@ -68,7 +68,7 @@ def pool(studies: Sequence[Study], method: Method | None = None, scale: Scale = 
         raise InputError(notes[-1] if sum(bool(study.counts) for study in studies) > 1 else f"pooling needs {need}")
     groups = _groups(studies)
     subgroups = [
-        Subgroup(
+        PooledSubgroup(
             group=name, c_index=_c_index(members, method, scale), accuracy=_accuracy(members, notes, f"In {name}, ")
         )
         for name, members in groups.items()
@@ -88,17 +88,17 @@ def pool(studies: Sequence[Study], method: Method | None = None, scale: Scale = 
     )
 
 
-def _c_index(studies: Sequence[Study], method: Method | None, scale: Scale) -> Pooled | None:
+def _c_index(studies: Sequence[ValidationStudy], method: Method | None, scale: Scale) -> Pooled | None:
     return (pooled := _combined(studies, method, scale)) and pooled.through(_BACK[scale])
 
 
-def _combined(studies: Sequence[Study], method: Method | None, scale: Scale) -> Pooled | None:
+def _combined(studies: Sequence[ValidationStudy], method: Method | None, scale: Scale) -> Pooled | None:
     """On the scale of pooling."""
     effects = [effect for study in studies if (effect := study.effect(scale))]
     return combine([one.value for one in effects], [one.se**2 for one in effects], method) if effects else None
 
 
-def _p_between(groups: dict[str, list[Study]], method: Method | None, scale: Scale) -> float | None:
+def _p_between(groups: dict[str, list[ValidationStudy]], method: Method | None, scale: Scale) -> float | None:
     """Random effects unless asked otherwise: fixed ones find differences that are only those between studies."""
     means = [found for members in groups.values() if (found := _combined(members, method or "dl", scale))]
     if not means:
@@ -106,7 +106,7 @@ def _p_between(groups: dict[str, list[Study]], method: Method | None, scale: Sca
     return combine([one.estimate for one in means], [one.se**2 for one in means], "fixed").p_heterogeneity
 
 
-def _accuracy(studies: Sequence[Study], notes: list[str], where: str) -> Accuracy | None:
+def _accuracy(studies: Sequence[ValidationStudy], notes: list[str], where: str) -> Accuracy | None:
     """Adds to `notes` what a reader must know of the fit, or why there is none."""
     tables, accuracy, note = [study.counts for study in studies if study.counts], None, None
     if len(tables) > 1:
@@ -121,9 +121,9 @@ def _accuracy(studies: Sequence[Study], notes: list[str], where: str) -> Accurac
     return accuracy
 
 
-def _groups(studies: Sequence[Study]) -> dict[str, list[Study]]:
+def _groups(studies: Sequence[ValidationStudy]) -> dict[str, list[ValidationStudy]]:
     """Names that differ only in case or spacing are one, under the first spelling."""
-    groups: dict[str, list[Study]] = {}
+    groups: dict[str, list[ValidationStudy]] = {}
     for study in studies:
         if study.group:
             groups.setdefault(column_key(study.group), []).append(study)
@@ -132,7 +132,7 @@ def _groups(studies: Sequence[Study]) -> dict[str, list[Study]]:
     return {str(members[0].group): members for members in groups.values()}
 
 
-def _result(study: Study, scale: Scale, weights: Iterator[float], groups: dict[str, str]) -> StudyResult:
+def _result(study: ValidationStudy, scale: Scale, weights: Iterator[float], groups: dict[str, str]) -> StudyResult:
     """`weights` are those of the studies that have a c-index, in order."""
     effect = study.effect(scale)
     return StudyResult(
@@ -149,7 +149,7 @@ def _result(study: Study, scale: Scale, weights: Iterator[float], groups: dict[s
     )
 
 
-def _notes(studies: Sequence[Study], scale: Scale) -> list[str]:
+def _notes(studies: Sequence[ValidationStudy], scale: Scale) -> list[str]:
     notes, grouped = [], any(study.group for study in studies)
     for study in studies:
         found = {

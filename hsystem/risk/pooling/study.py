@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from scipy.special import logit
 
 from hsystem.risk.evaluation.estimates import Z
-from hsystem.risk.pooling.bivariate import Counts
+from hsystem.risk.pooling.bivariate import TwoByTwo
 from hsystem.risk.pooling.probast import Rating
 
 Scale = Literal["logit", "raw"]
@@ -21,7 +21,7 @@ class Effect(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Study:
+class ValidationStudy:
     name: str
     c_index: float | None = None
     se: float | None = None
@@ -29,7 +29,7 @@ class Study:
     high: float | None = None
     events: int | None = None
     non_events: int | None = None
-    counts: Counts | None = None
+    counts: TwoByTwo | None = None
     rebuilt: bool = False  # The counts come from rates.
     group: str | None = None
     probast: dict[str, Rating] = field(default_factory=dict)
@@ -71,7 +71,7 @@ def rebuild(
     events: int | None,
     non_events: int | None,
     total: int | None,
-) -> Counts | None:
+) -> TwoByTwo | None:
     """The 2x2 table from any set of reported figures that fixes it."""
     if sensitivity is None:
         return None
@@ -92,4 +92,4 @@ def rebuild(
         fp = round(tp * false)
     else:
         return None
-    return None if fp > non_events else Counts(tp, events - tp, fp, non_events - fp)
+    return None if fp > non_events else TwoByTwo(tp, events - tp, fp, non_events - fp)

@@ -12,10 +12,10 @@ from hsystem.risk.evaluation.estimates import Floats
 from hsystem.risk.model.card import Input, Recalibration, RiskCard
 from hsystem.risk.model.encoding import Places
 from hsystem.risk.model.risk_model import RiskModel, digest
-from hsystem.risk.tabular.comparison import Entry
+from hsystem.risk.tabular.comparison import FittedCandidate
 from hsystem.risk.tabular.equation import equation_of
 from hsystem.risk.tabular.export import microseconds, to_onnx
-from hsystem.risk.tabular.folds import Prepared, fit, margins, quietly
+from hsystem.risk.tabular.folds import PreparedFold, fit, margins, quietly
 from hsystem.risk.tabular.recipes import Recipe
 from hsystem.risk.tabular.sample import Sample
 from hsystem.risk.tabular.vocabulary import vocabulary
@@ -23,7 +23,9 @@ from hsystem.risk.tabular.vocabulary import vocabulary
 _EXPLAINING_MICROSECONDS, _EXPLAINED_ROWS = 10_000, 200
 
 
-def assemble(entry: Entry, whole: Prepared, train: Sample, recipe: Recipe, seed: int, **about: object) -> RiskModel:
+def assemble(
+    entry: FittedCandidate, whole: PreparedFold, train: Sample, recipe: Recipe, seed: int, **about: object
+) -> RiskModel:
     """`train` has the selected columns. `about` is the rest of the card."""
     learner = recipe.learners[entry.learner]
     estimator = fit(learner, entry.tuned, whole, seed)

@@ -13,8 +13,8 @@ from hsystem.risk.evaluation.estimates import Floats, rarer
 from hsystem.risk.evaluation.performance import Performance, performance
 from hsystem.risk.model.encoding import Places
 from hsystem.risk.model.risk_model import RiskModel
-from hsystem.risk.tabular.bedside import Rival
-from hsystem.risk.tabular.records import Flow, ScoreComparison, Subgroup
+from hsystem.risk.tabular.bedside import ComparedScore
+from hsystem.risk.tabular.records import ParticipantFlow, ScoreComparison, Subgroup
 from hsystem.risk.tabular.sample import Sample
 from hsystem.risk.tabular.subgroups import Groups, subgroups
 
@@ -24,30 +24,32 @@ _ENOUGH_EVENTS = 100  # Collins et al., as Cai et al. cite them.
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class Comparators:
     """What a model is judged against, for each row."""
 
-    rivals: Mapping[str, Rival]
+    rivals: Mapping[str, ComparedScore]
     groups: Groups
 
-    def rows(self, rows: Places) -> "Setting":
+    def rows(self, rows: Places) -> "Comparators":
         rivals = {key: replace(rival, scores=rival.scores[rows]) for key, rival in self.rivals.items()}
-        return Setting(rivals, {name: members[rows] for name, members in self.groups.items()})
+        return Comparators(rivals, {name: members[rows] for name, members in self.groups.items()})
 
 
 @dataclass(frozen=True, slots=True)
-class Assessment:
+class ModelAssessment:
     sample: Sample
     draws: Floats  # One row of risks, or the bootstrap's several.
     performance: Performance
-    rivals: Mapping[str, Rival]
+    rivals: Mapping[str, ComparedScore]
     scores: dict[str, ScoreComparison]
     subgroups: list[Subgroup]
     declined: int
     warnings: list[str]
 
 
-def assess(model: RiskModel, sample: Sample, setting: Setting, name: str, draws: Floats | None = None) -> Assessment:
+def assess(
+    model: RiskModel, sample: Sample, setting: Comparators, name: str, draws: Floats | None = None
+) -> ModelAssessment:
     """`sample` has the model's inputs. `name` says which rows these are. `draws` stand in for the model's risks."""
     risks, outside = np.atleast_2d(model.risks(sample.values) if draws is None else draws), model.outside(sample.values)
     seen = performance(sample.events, risks, model.card.threshold, sample.patients)
@@ -67,11 +69,13 @@ def assess(model: RiskModel, sample: Sample, setting: Setting, name: str, draws:
             warnings.append(f"In {name}, {share:.0%} of {shown(column)} is outside the training range: check its unit.")
     declined = int(np.sum(outside.any(axis=1) | model.too_incomplete(sample.values)))
     groups = subgroups(sample, risks, model.card.threshold, setting.groups)
-    return Assessment(sample, risks, seen, {key: rivals[key] for key in scores}, scores, groups, declined, warnings)
+    return ModelAssessment(
+        sample, risks, seen, {key: rivals[key] for key in scores}, scores, groups, declined, warnings
+    )
 
 
-def participant_flow(sample: Sample, without_outcome: int) -> Flow:
-    return Flow(
+def participant_flow(sample: Sample, without_outcome: int) -> ParticipantFlow:
+    return ParticipantFlow(
         rows=len(sample.events) + without_outcome,
         without_outcome=without_outcome,
         analysed=len(sample.events),
@@ -81,7 +85,7 @@ def participant_flow(sample: Sample, without_outcome: int) -> Flow:
     )
 
 
-def _facing(rival: Rival, sample: Sample) -> Rival:
+def _facing(rival: ComparedScore, sample: Sample) -> ComparedScore:
     """A low GCS is the bad one."""
     known = np.isfinite(rival.scores)
     ranks, events = rankdata(rival.scores[known]), sample.events[known]
@@ -90,7 +94,7 @@ def _facing(rival: Rival, sample: Sample) -> Rival:
     return replace(rival, scores=-rival.scores, basis=f"{rival.basis}; reversed, as lower goes with the event here")
 
 
-def _compare(sample: Sample, risks: Floats, rival: Rival) -> ScoreComparison | None:
+def _compare(sample: Sample, risks: Floats, rival: ComparedScore) -> ScoreComparison | None:
     known = np.isfinite(rival.scores)
     events, patients, scores = sample.events[known], sample.patients[known], rival.scores[known]
     if rarer(events) < 2 or scores.min() == scores.max():

@@ -6,12 +6,12 @@ import numpy as np
 from scipy import stats
 
 from hsystem.risk.evaluation.estimates import Floats
-from hsystem.risk.evaluation.report import Cell, Table, p_text
-from hsystem.risk.model.card import Column, Outcome
+from hsystem.risk.evaluation.report import Cell, ReportTable, p_text
+from hsystem.risk.model.card import CohortColumn, PredictedOutcome
 from hsystem.risk.tabular.sample import Sample
 
 
-def baseline_table(sample: Sample, outcome: Outcome) -> Table:
+def baseline_table(sample: Sample, outcome: PredictedOutcome) -> ReportTable:
     sides = {outcome.other: ~sample.events, outcome.event: sample.events}
     header = [f"{outcome.column}: {name} (n = {side.sum():,})" for name, side in sides.items()]
     rows: list[list[Cell]] = []
@@ -20,10 +20,10 @@ def baseline_table(sample: Sample, outcome: Outcome) -> Table:
         groups = [column.as_written(values[known & side]) for side in sides.values()]
         first, *rest = _summary(column, *groups) if min(map(len, groups)) > 2 else [[column.name, None, None, None]]
         rows += [[*first, int(np.sum(~known))], *([*row, ""] for row in rest)]
-    return Table(["", *header, "p", "Missing"], rows, "baseline")
+    return ReportTable(["", *header, "p", "Missing"], rows, "baseline")
 
 
-def _summary(column: Column, *groups: Floats) -> Iterator[list[Cell]]:
+def _summary(column: CohortColumn, *groups: Floats) -> Iterator[list[Cell]]:
     if column.kind == "number":
         yield _numbers(column.label, *groups)
         return

@@ -12,7 +12,7 @@ from hsystem.core.tables import find_column
 from hsystem.core.tables.frames import numbers
 from hsystem.risk.evaluation.estimates import Floats
 from hsystem.risk.scores import score_row
-from hsystem.risk.tabular.cells import Read, accepted, read_column
+from hsystem.risk.tabular.cells import ReadColumn, accepted, read_column
 from hsystem.risk.tabular.headers import Headers
 
 _COMPUTED = "computed"
@@ -20,7 +20,7 @@ _MOST_OPEN = 0.6  # Of a score's whole range, in the median row. Our convention.
 
 
 @dataclass(frozen=True, slots=True)
-class Rival:
+class ComparedScore:
     label: str
     scores: Floats  # NaN where a row has none.
     basis: str
@@ -28,7 +28,7 @@ class Rival:
 
 def rivals(
     frame: pd.DataFrame, asked: Sequence[str], usual: Sequence[str], headers: Headers
-) -> tuple[dict[str, Rival], list[str]]:
+) -> tuple[dict[str, ComparedScore], list[str]]:
     """Those asked for, a recipe's usual ones, and any score that the table has a column for; and why any is left out.
 
     A column is used in place of computing one.
@@ -49,11 +49,13 @@ def rivals(
             raise InputError(f"a score to compare with is neither a column nor one of: {', '.join(graph.rules.scores)}")
         if key in needed or pd.to_numeric(frame[column], errors="coerce").notna().any():  # Not Child-Pugh's A, B or C.
             label = graph.rules.scores[key].label["en"] if key in graph.rules.scores else column
-            found[key] = Rival(label, np.asarray(numbers(frame[column]), dtype=float), f"the column {column}")
+            found[key] = ComparedScore(label, np.asarray(numbers(frame[column]), dtype=float), f"the column {column}")
     return {key: found[key] for key in wanted if key in found}, warnings
 
 
-def _computed(frame: pd.DataFrame, keys: Sequence[str], headers: Headers) -> tuple[dict[str, Rival], dict[str, str]]:
+def _computed(
+    frame: pd.DataFrame, keys: Sequence[str], headers: Headers
+) -> tuple[dict[str, ComparedScore], dict[str, str]]:
     """Where inputs are unknown, a score is a range. Its middle is used, since its low end takes unknown for normal."""
     graph = headers.graph
     read = [read_column(frame[name], headers) for name in frame.columns if headers.meanings(name)]
@@ -76,11 +78,11 @@ def _computed(frame: pd.DataFrame, keys: Sequence[str], headers: Headers) -> tup
         if ranges := int(np.sum(low < high)):
             basis += f", as the middle of its range in {ranges / len(rows):.0%} of rows, which lack {lacking}"
         accepted(used)
-        found[key] = Rival(label, np.where(unsettled < 1, (low + high) / 2, np.nan), basis)
+        found[key] = ComparedScore(label, np.where(unsettled < 1, (low + high) / 2, np.nan), basis)
     return found, too_open
 
 
-def _values(read: Read) -> list[Value | None]:
+def _values(read: ReadColumn) -> list[Value | None]:
     def value(number: float) -> Value:
         if read.column.kind != "category":
             return bool(number) if read.column.kind == "flag" else number

@@ -13,9 +13,9 @@ from hsystem.core.tables.frames import BadCells, Series, bad_cells, flags_and_fa
 from hsystem.kg.concepts import Concept
 from hsystem.kg.traits import Trait
 from hsystem.risk.evaluation.estimates import Flags, Floats
-from hsystem.risk.model.card import Column, Input
+from hsystem.risk.model.card import CohortColumn, Input
 from hsystem.risk.tabular import units
-from hsystem.risk.tabular.headers import Headers, Meaning
+from hsystem.risk.tabular.headers import HeaderMeaning, Headers
 from hsystem.risk.tabular.vocabulary import squashed, vocabulary
 
 _NEARLY_ALL = 0.9  # Where this many cells are of one kind, the others are mistakes.
@@ -24,7 +24,7 @@ _FIGURE = r"[-+−]?[0-9.,' ]*[0-9]\.?(e[-+]?[0-9]+)?"
 _DOTTED_DATE = r"[0-9]+\.[0-9]{1,2}\.[0-9]"
 
 
-class Impossible(BadCells):
+class ImpossibleValues(BadCells):
     """Numbers that their finding cannot have."""
 
     def __init__(self, column: Series, wrong: Flags, written: Floats, concept: Concept) -> None:
@@ -39,18 +39,18 @@ class Impossible(BadCells):
 
 
 @dataclass(frozen=True, slots=True)
-class Read:
-    column: Column
+class ReadColumn:
+    column: CohortColumn
     values: Floats
     faults: Sequence[InputError] = ()
     remark: str | None = None  # What the user should know of the reading.
 
 
-def accepted(columns: list[Read]) -> list[str]:
+def accepted(columns: list[ReadColumn]) -> list[str]:
     """The remarks on a cohort's columns. Any bad cell stops the work, but for a stray value in a registry."""
     remarks, faults = [f"{one.remark}." for one in columns if one.remark], []
     for fault in (fault for one in columns for fault in one.faults):
-        if isinstance(fault, Impossible) and fault.stray:
+        if isinstance(fault, ImpossibleValues) and fault.stray:
             rows = ", ".join(map(str, fault.wrong.index[fault.wrong][:10])) + ", …" * bool(fault.wrong.sum() > 10)
             where = f"{shown(fault.column)} is not within {fault.limits} in row {rows}"
             remarks.append(f"{where}, and is taken as missing there.")
@@ -61,12 +61,12 @@ def accepted(columns: list[Read]) -> list[str]:
     return remarks
 
 
-def read_column(cells: Series, headers: Headers, categorical: bool = False) -> Read:
+def read_column(cells: Series, headers: Headers, categorical: bool = False) -> ReadColumn:
     """As the finding that its name stands for, if its cells agree; else by the look of its cells."""
     name = str(cells.name)
     meanings = [] if categorical else headers.meanings(name)
     if not (meanings or categorical):  # Most columns of a wide table need no closer look.
-        plain = read_as(cells, Column(name=name, kind="number"))
+        plain = read_as(cells, CohortColumn(name=name, kind="number"))
         if not plain.faults and not np.isin(plain.values[~np.isnan(plain.values)], (0, 1)).all():
             return plain
     text = words(cells)
@@ -76,45 +76,45 @@ def read_column(cells: Series, headers: Headers, categorical: bool = False) -> R
         return read_finding(cells, meanings[0], headers)
     remark = f"{shown(name)} is not coded as {meanings[0].concept.key} is, so no note can fill it" if meanings else None
     if not categorical and text.map(ANSWERS).count() == text.count():
-        column = Column(name=name, kind="flag")
+        column = CohortColumn(name=name, kind="flag")
     elif not categorical and _is_numeric(text):
-        column = Column(name=name, kind="number")
+        column = CohortColumn(name=name, kind="number")
     else:
-        column = Column(name=name, kind="category", levels=tuple(sorted(text.dropna().unique())))
+        column = CohortColumn(name=name, kind="category", levels=tuple(sorted(text.dropna().unique())))
         if not categorical and text.str.fullmatch(_FIGURE).any():
             remark = f"{shown(name)} has both numbers and words, and was read as categories"
     return replace(read_as(cells, column), remark=remark)
 
 
-def read_as(cells: Series, column: Column) -> Read:
+def read_as(cells: Series, column: CohortColumn) -> ReadColumn:
     """By its kind alone."""
     if column.kind == "category":
-        return Read(column, _codes(words(cells), column))
+        return ReadColumn(column, _codes(words(cells), column))
     values, faults = (numbers_and_faults if column.kind == "number" else flags_and_faults)(cells)
-    return Read(column, np.asarray(values, dtype=float), faults)
+    return ReadColumn(column, np.asarray(values, dtype=float), faults)
 
 
 def read_finding(
-    cells: Series, meaning: Meaning, headers: Headers, trained: Input | None = None, each_row: bool = False
-) -> Read:
+    cells: Series, meaning: HeaderMeaning, headers: Headers, trained: Input | None = None, each_row: bool = False
+) -> ReadColumn:
     """`trained` is the model's input that the column is read for. With `each_row`, no cell bears on another."""
     concept, name = meaning.concept, str(cells.name)
     if concept.kind == "Quantity":
         return _quantity(cells, meaning, trained, each_row)
     if concept.kind == "Flag":
-        return read_as(cells, Column(name=name, kind="flag", finding=concept.key))
+        return read_as(cells, CohortColumn(name=name, kind="flag", finding=concept.key))
     text = words(cells)
     chosen = _levels(text, concept, headers)
     allowed = ", ".join(headers.graph.terminology.concepts[option].value for option in concept.options)
     levels = trained.levels if trained else tuple(sorted(chosen.dropna().unique()))
-    column = Column(name=name, kind="category", finding=concept.key, levels=levels)
+    column = CohortColumn(name=name, kind="category", finding=concept.key, levels=levels)
     bad = bad_cells(cells, text.notna() & chosen.isna(), f"the cell is none of: {allowed}")
-    return Read(column, _codes(chosen, column), bad)
+    return ReadColumn(column, _codes(chosen, column), bad)
 
 
-def _quantity(cells: Series, meaning: Meaning, trained: Input | None, each_row: bool) -> Read:
+def _quantity(cells: Series, meaning: HeaderMeaning, trained: Input | None, each_row: bool) -> ReadColumn:
     concept, name = meaning.concept, str(cells.name)
-    read = read_as(cells, Column(name=name, kind="number", finding=concept.recorded_as, measured_as=concept.key))
+    read = read_as(cells, CohortColumn(name=name, kind="number", finding=concept.recorded_as, measured_as=concept.key))
     faults, remark = [*read.faults], None
     try:
         scale = meaning.scale or units.unnamed(name, read.values, concept, trained, each_row)
@@ -129,8 +129,8 @@ def _quantity(cells: Series, meaning: Meaning, trained: Input | None, each_row: 
         if meaning.scale is None and scale.factor != 1 and not (trained and trained.unit == scale.unit):
             remark = f"{shown(name)} names no unit, and its values show it to be {scale.unit}"
     if (wrong := (values < concept.least) | (values > concept.most)).any():
-        faults.append(Impossible(cells, wrong, read.values, concept))
-    return Read(units.with_unit(read.column, concept, scale), np.where(wrong, np.nan, values), faults, remark)
+        faults.append(ImpossibleValues(cells, wrong, read.values, concept))
+    return ReadColumn(units.with_unit(read.column, concept, scale), np.where(wrong, np.nan, values), faults, remark)
 
 
 def _is_coded_as(text: Series, concept: Concept, headers: Headers) -> bool:
@@ -160,7 +160,7 @@ def _levels(text: Series, concept: Concept, headers: Headers) -> Series:
     return text.map({cell: level(cell) for cell in text.dropna().unique()})
 
 
-def _codes(text: Series, column: Column) -> Floats:
+def _codes(text: Series, column: CohortColumn) -> Floats:
     return np.where(text.isna(), np.nan, pd.Index(column.levels, dtype="str").get_indexer(pd.Index(text, dtype="str")))
 
 

@@ -12,7 +12,7 @@ from hsystem.core.tables import shown
 from hsystem.core.tables.frames import BadCells, missing
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.risk.model.card import Kind
-from hsystem.risk.tabular.cells import Impossible, Read
+from hsystem.risk.tabular.cells import ImpossibleValues, ReadColumn
 from hsystem.risk.tabular.cohort import LEAK, Roles, candidates
 from hsystem.risk.tabular.folds import quietly
 from hsystem.risk.tabular.headers import Headers
@@ -43,7 +43,7 @@ class CheckedColumn(BaseModel, frozen=True):
     missing: int
 
 
-class Fault(BaseModel, frozen=True):
+class CohortFault(BaseModel, frozen=True):
     column: str | None  # None where the fault names its own.
     rows: list[int | str]
     values: list[float]  # Of impossible numbers. Other cells may hold a patient's words, and are never repeated.
@@ -55,7 +55,7 @@ class Check(BaseModel, frozen=True):
     rows: int
     events: int | None
     columns: list[CheckedColumn]
-    faults: list[Fault]
+    faults: list[CohortFault]
     notes: list[str]
 
     @property
@@ -123,14 +123,18 @@ def _noting(errors: list[InputError]) -> Iterator[None]:
         errors.append(error)
 
 
-def _column(name: str, role: str, read: Read | None, empty: int) -> CheckedColumn:
+def _column(name: str, role: str, read: ReadColumn | None, empty: int) -> CheckedColumn:
     kind, finding, unit = (read.column.kind, read.column.finding, read.column.unit_symbol) if read else (None,) * 3
     return CheckedColumn(name=shown(name), role=role, kind=kind, finding=finding, unit=unit or None, missing=empty)
 
 
-def _fault(error: InputError) -> Fault:
+def _fault(error: InputError) -> CohortFault:
     if not isinstance(error, BadCells):
-        return Fault(column=None, rows=[], values=[], fault=str(error), stops_training=True)
+        return CohortFault(column=None, rows=[], values=[], fault=str(error), stops_training=True)
     rows = [row if isinstance(row, int) else str(row) for row in error.wrong.index[error.wrong].tolist()]
-    values, stray = (error.written[error.wrong].tolist(), error.stray) if isinstance(error, Impossible) else ([], False)
-    return Fault(column=shown(error.column), rows=rows, values=values, fault=error.fault, stops_training=not stray)
+    values, stray = (
+        (error.written[error.wrong].tolist(), error.stray) if isinstance(error, ImpossibleValues) else ([], False)
+    )
+    return CohortFault(
+        column=shown(error.column), rows=rows, values=values, fault=error.fault, stops_training=not stray
+    )

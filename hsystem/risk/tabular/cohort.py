@@ -10,7 +10,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.tables import column_key, find_column, shown
 from hsystem.risk.evaluation.estimates import Floats
 from hsystem.risk.tabular.bootstrap import usual_rounds
-from hsystem.risk.tabular.cells import Read, accepted, read_column
+from hsystem.risk.tabular.cells import ReadColumn, accepted, read_column
 from hsystem.risk.tabular.headers import Headers
 from hsystem.risk.tabular.leaks import likely_leaks
 from hsystem.risk.tabular.outcomes import Outcomes, check_events, with_outcome
@@ -18,7 +18,7 @@ from hsystem.risk.tabular.recipes import Recipe
 from hsystem.risk.tabular.sample import Sample, Split
 from hsystem.risk.tabular.scopes import scope_warnings, shared_scope
 from hsystem.risk.tabular.source import columns_named, is_simulated, patient_column, read_patients, with_findings
-from hsystem.risk.tabular.vocabulary import ROLES, SIMULATED, Study, named_like, vocabulary
+from hsystem.risk.tabular.vocabulary import ROLES, SIMULATED, SourcePaper, named_like, vocabulary
 
 MOST_PREDICTORS, MOST_LEVELS = 2000, 50
 
@@ -47,7 +47,7 @@ class Roles:
 
 
 @dataclass(frozen=True, slots=True)
-class Cohort:
+class TrainingCohort:
     frame: pd.DataFrame  # The rows that have an outcome, without the columns that the user excluded.
     outcomes: Outcomes
     sample: Sample  # Its columns are in order of name, so that their order in the table changes nothing.
@@ -68,7 +68,7 @@ def read_cohort(
     headers: Headers,
     seed: int,
     rounds: int | None = 0,
-) -> Cohort:
+) -> TrainingCohort:
     """`rounds` of None asks for the bootstrap if the cohort is small."""
     outcomes = with_outcome(with_findings(table, headers), name, roles.event)
     frame, events = outcomes.frame, outcomes.events
@@ -80,7 +80,7 @@ def read_cohort(
     if not (read := [one for one in read if one.column.name not in left_out]):
         raise InputError("the table has no column that may be a predictor")
     columns, values = tuple(one.column for one in read), np.column_stack([one.values for one in read])
-    sample = Sample(columns, values, events, patients, tame=not recipe.plain)
+    sample = Sample(columns, values, events, patients, transform_numbers=not recipe.plain)
     rounds = usual_rounds(sample) if rounds is None else rounds
     split = (np.arange(len(events)), np.arange(0)) if rounds else sample.split(recipe.test_share, seed)
     sample = sample.with_levels_of(split[0])
@@ -103,12 +103,19 @@ def read_cohort(
     applies_to = recipe.study.applies_to or shared_scope(wanted)
     warnings += scope_warnings(wanted, applies_to, "the cohort")
     simulated = is_simulated(frame)
-    return Cohort(wanted, outcomes, sample.only(names), split, rounds, left_out, applies_to, simulated, warnings)
+    return TrainingCohort(
+        wanted, outcomes, sample.only(names), split, rounds, left_out, applies_to, simulated, warnings
+    )
 
 
 def candidates(
-    frame: pd.DataFrame, roles: Roles, patient: str | None, compared: Sequence[str], study: Study, headers: Headers
-) -> tuple[list[Read], dict[str, str]]:
+    frame: pd.DataFrame,
+    roles: Roles,
+    patient: str | None,
+    compared: Sequence[str],
+    study: SourcePaper,
+    headers: Headers,
+) -> tuple[list[ReadColumn], dict[str, str]]:
     """The columns that were read, and why each of the table's that may not predict is left out."""
     only, excluded, kept, categorical = (
         columns_named(frame, names) for names in (roles.predictors, roles.exclude, roles.keep, roles.categorical)
@@ -132,7 +139,7 @@ def candidates(
     return read, left_out | _repeats([one for one in read if one.column.name not in left_out], kept | only)
 
 
-def _repeats(read: Sequence[Read], kept: Container[str]) -> dict[str, str]:
+def _repeats(read: Sequence[ReadColumn], kept: Container[str]) -> dict[str, str]:
     """A registry's 年龄 beside the `age` that a note gave: the fuller column stands for the finding."""
     fullest: dict[str | None, str] = {}
     repeats = {}
@@ -143,7 +150,7 @@ def _repeats(read: Sequence[Read], kept: Container[str]) -> dict[str, str]:
     return repeats
 
 
-def _barred(name: str, study: Study, headers: Headers, asked_for: bool) -> str | None:
+def _barred(name: str, study: SourcePaper, headers: Headers, asked_for: bool) -> str | None:
     words = vocabulary()
     if not asked_for and (named_like(name, words.output) or column_key(name) == SIMULATED):
         return OUTPUT
@@ -161,7 +168,7 @@ def _barred(name: str, study: Study, headers: Headers, asked_for: bool) -> str |
     return _SCORE if headers.score(name) else None
 
 
-def _unusable(read: Read, kept: bool) -> str | None:
+def _unusable(read: ReadColumn, kept: bool) -> str | None:
     known = read.values[~np.isnan(read.values)]
     if not len(known):
         return EMPTY

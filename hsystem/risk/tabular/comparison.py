@@ -12,8 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from hsystem.core.errors import InputError
 from hsystem.risk.evaluation.discrimination import area, delong
 from hsystem.risk.evaluation.estimates import Flags, Floats
-from hsystem.risk.model.taming import fences
-from hsystem.risk.tabular.folds import Prepared, held_margins, prepare, quietly
+from hsystem.risk.model.transforms import fences
+from hsystem.risk.tabular.folds import PreparedFold, held_margins, prepare, quietly
 from hsystem.risk.tabular.learners import Settings
 from hsystem.risk.tabular.recipes import Recipe
 from hsystem.risk.tabular.sample import Sample, Split
@@ -22,7 +22,7 @@ Candidate = tuple[str, str, Settings]  # Learner, selector, and the settings fro
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class FittedCandidate:
     learner: str
     selector: str
     tuned: Settings
@@ -42,9 +42,9 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    entries: list[Entry]  # The best first.
-    folds: Mapping[str, Sequence[Prepared]]  # By selector.
-    whole: Mapping[str, Prepared]  # On all the training rows.
+    entries: list[FittedCandidate]  # The best first.
+    folds: Mapping[str, Sequence[PreparedFold]]  # By selector.
+    whole: Mapping[str, PreparedFold]  # On all the training rows.
     too_slow: list[str]
 
 
@@ -59,7 +59,7 @@ def compare(sample: Sample, recipe: Recipe, seed: int, jobs: int) -> Comparison:
         for name in recipe.selectors:
             folds[name], whole[name] = [next(prepared) for _ in splits], next(prepared)
 
-        def run(candidates: Sequence[Candidate]) -> Iterator[Entry]:
+        def run(candidates: Sequence[Candidate]) -> Iterator[FittedCandidate]:
             margins = iter(
                 parallel(
                     delayed(held_margins)(recipe.learners[learner], tuned, fold, seed)
@@ -79,7 +79,9 @@ def compare(sample: Sample, recipe: Recipe, seed: int, jobs: int) -> Comparison:
     return Comparison(sorted(kept.values(), key=lambda entry: -entry.auc), folds, whole, too_slow)
 
 
-def choose(entries: Sequence[Entry], sample: Sample, recipe: Recipe, wanted: str | None) -> tuple[Entry, str]:
+def choose(
+    entries: Sequence[FittedCandidate], sample: Sample, recipe: Recipe, wanted: str | None
+) -> tuple[FittedCandidate, str]:
     """The entry to keep, and why. The best of many is partly the luckiest, so it must clearly beat the favourite."""
     favourite = next((entry for entry in entries if entry.learner == (wanted or recipe.favourite)), None)
     if favourite is None:
@@ -95,12 +97,14 @@ def choose(entries: Sequence[Entry], sample: Sample, recipe: Recipe, wanted: str
 
 def _entry(
     candidate: Candidate, parts: Sequence[Floats], splits: Sequence[Split], sample: Sample, recipe: Recipe
-) -> Entry:
+) -> FittedCandidate:
     margins, areas = np.empty(len(sample.events)), []
     for part, (_, held) in zip(parts, splits, strict=True):
         margins[held] = part
         areas.append(area(sample.events[held], part))
-    return Entry(*candidate, margins, np.array(areas), *((0, 1) if recipe.plain else platt(margins, sample.events)))
+    return FittedCandidate(
+        *candidate, margins, np.array(areas), *((0, 1) if recipe.plain else platt(margins, sample.events))
+    )
 
 
 def platt(margins: Floats, events: Flags) -> tuple[float, float]:

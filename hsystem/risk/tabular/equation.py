@@ -12,14 +12,14 @@ from hsystem.core.tables import shown
 from hsystem.kg.concepts import NONE
 from hsystem.risk.evaluation.calibration import logistic, with_constant
 from hsystem.risk.evaluation.estimates import Floats, wald
-from hsystem.risk.evaluation.report import Cell, Table, p_text
-from hsystem.risk.model.card import Column, Equation, RiskCard, Term
-from hsystem.risk.model.taming import Taming
-from hsystem.risk.tabular.comparison import Entry
+from hsystem.risk.evaluation.report import Cell, ReportTable, p_text
+from hsystem.risk.model.card import CohortColumn, Equation, RiskCard, Term
+from hsystem.risk.model.transforms import NumberTransform
+from hsystem.risk.tabular.comparison import FittedCandidate
 from hsystem.risk.tabular.sample import Sample
 
 
-def equation_of(estimator: Any, entry: Entry, train: Sample, with_errors: bool) -> Equation:
+def equation_of(estimator: Any, entry: FittedCandidate, train: Sample, with_errors: bool) -> Equation:
     """Undoes the z-scores and the change of units, and gives each category a level that counts as 0."""
     encoder = train.encoder
     slopes = entry.slope * np.ravel(estimator.coef_) / encoder.scale
@@ -28,8 +28,8 @@ def equation_of(estimator: Any, entry: Entry, train: Sample, with_errors: bool) 
     for owner, column in enumerate(train.columns):
         first, *_ = places = np.flatnonzero(train.owners == owner)
         if column.kind == "number":
-            taming = Taming(encoder.floor[first], encoder.ceiling[first], encoder.shift[first])
-            term, stretch, lift = _number(column, train.values[:, owner], taming)
+            transform = NumberTransform(encoder.floor[first], encoder.ceiling[first], encoder.shift[first])
+            term, stretch, lift = _number(column, train.values[:, owner], transform)
             intercept += slopes[first] * lift
             terms.append(term.model_copy(update={"coefficient": slopes[first] * stretch}))
             design.append((codes[:, first] - lift) / stretch)
@@ -66,7 +66,7 @@ def equation_text(equation: Equation, card: RiskCard) -> str:
     return "\n".join([*lines, "risk = 1 / (1 + exp(-log odds))"])
 
 
-def coefficients(equation: Equation, card: RiskCard) -> Table:
+def coefficients(equation: Equation, card: RiskCard) -> ReportTable:
     units = {one.name: one.unit_symbol for one in card.inputs}
     rows: list[list[Cell]] = [["Intercept", "", f"{equation.intercept:.5g}", "", _figure(equation.intercept_se), ""]]
     for term in equation.terms:
@@ -89,7 +89,7 @@ def coefficients(equation: Equation, card: RiskCard) -> Table:
     header = ["Input", "Odds ratio is", "Coefficient", "Odds ratio (95% interval)", "SE", "p"]
     if not any(term.se for term in equation.terms):
         header, rows = [*header[:3], "Odds ratio"], [row[:4] for row in rows]
-    return Table(header, rows, "coefficients")
+    return ReportTable(header, rows, "coefficients")
 
 
 def _check_apart(design: Floats, terms: Sequence[Term]) -> None:
@@ -102,17 +102,17 @@ def _check_apart(design: Floats, terms: Sequence[Term]) -> None:
         raise InputError(f"{name} follows from the other inputs, or has an absurd value: --exclude it")
 
 
-def _number(column: Column, values: Floats, taming: Taming) -> tuple[Term, float, float]:
+def _number(column: CohortColumn, values: Floats, transform: NumberTransform) -> tuple[Term, float, float]:
     """Its term; and the stretch and lift that turn the term's variable into the encoder's.
 
     A fence beyond the training range is left out, as the model declines there.
     """
-    logged = not isnan(taming.shift)
+    logged = not isnan(transform.shift)
     term = Term(
         input=column.name,
-        floor=column.as_written(taming.floor) if taming.floor > np.nanmin(values) else None,
-        ceiling=column.as_written(taming.ceiling) if taming.ceiling < np.nanmax(values) else None,
-        shift=(taming.shift + column.offset) / column.factor if logged else None,
+        floor=column.as_written(transform.floor) if transform.floor > np.nanmin(values) else None,
+        ceiling=column.as_written(transform.ceiling) if transform.ceiling < np.nanmax(values) else None,
+        shift=(transform.shift + column.offset) / column.factor if logged else None,
         coefficient=0,
     )
     return (term, 1, log(column.factor)) if logged else (term, column.factor, column.offset)

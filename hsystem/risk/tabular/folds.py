@@ -23,7 +23,7 @@ USABLE = "Varies, and is known often enough"
 
 
 @dataclass(frozen=True, slots=True)
-class Prepared:
+class PreparedFold:
     trail: Trail
     table: Floats  # With synthetic rows, if the recipe resamples.
     events: NDArray[np.bool_]
@@ -42,7 +42,7 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def prepare(sample: Sample, split: Split, recipe: Recipe, selector: str, seed: int) -> Prepared:
+def prepare(sample: Sample, split: Split, recipe: Recipe, selector: str, seed: int) -> PreparedFold:
     train, held = map(sample.rows, split)
     with quietly():  # A column may be empty in these rows.
         kept = usable(train, 1, 1) if recipe.every_column else usable(train, recipe.most_missing)
@@ -53,15 +53,15 @@ def prepare(sample: Sample, split: Split, recipe: Recipe, selector: str, seed: i
         trail = {USABLE: names, **select(train.only(names), recipe.selectors[selector], seed)}
     train, held = (part.only(list(trail.values())[-1]) for part in (train, held))
     table, events = _smote_tomek(train, seed) if recipe.resample else (train.coded, train.events)
-    return Prepared(trail, table, events, train.encoder.encode(held.values, held.columns), train.encoder)
+    return PreparedFold(trail, table, events, train.encoder.encode(held.values, held.columns), train.encoder)
 
 
-def fit(learner: Learner, tuned: Settings, fold: Prepared, seed: int) -> Any:
+def fit(learner: Learner, tuned: Settings, fold: PreparedFold, seed: int) -> Any:
     with quietly():
         return learner.fit(fold.table, fold.events, seed, tuned)
 
 
-def held_margins(learner: Learner, tuned: Settings, fold: Prepared, seed: int) -> Floats:
+def held_margins(learner: Learner, tuned: Settings, fold: PreparedFold, seed: int) -> Floats:
     return margins(learner, fit(learner, tuned, fold, seed), fold.held)
 
 

@@ -17,7 +17,7 @@ PRESSURES = ("sbp", "dbp")  # A column of 180/90 becomes NAME.sbp and NAME.dbp.
 
 
 @dataclass(frozen=True, slots=True)
-class Meaning:
+class HeaderMeaning:
     concept: Concept
     scale: Scale | None  # None: the name gives no unit.
 
@@ -39,20 +39,20 @@ class Headers:
                 if len(name) > 1 and concept not in self._named.setdefault(name, []):  # "T" may be anything.
                     self._named[name].append(concept)
 
-    def meanings(self, header: str) -> list[Meaning]:
+    def meanings(self, header: str) -> list[HeaderMeaning]:
         """The likeliest first. "Albumin (g/dL)", albumin_g_dl and 白蛋白 all mean albumin_g_l."""
         whole, _, part = header.rpartition(".")
         if part in PRESSURES and (pressure := self.pressure(whole)):
-            return [Meaning(self.graph.terminology.concepts[part], pressure.scale)]
+            return [HeaderMeaning(self.graph.terminology.concepts[part], pressure.scale)]
         return next(filter(None, self._readings(fold(self.alias(header) or header))), [])
 
     def alias(self, header: str) -> str | None:
         return self._aliases.get(column_key(header))
 
-    def pressure(self, header: str) -> Meaning | None:
+    def pressure(self, header: str) -> HeaderMeaning | None:
         return next((meaning for meaning in self.meanings(header) if meaning.concept.key == PRESSURES[0]), None)
 
-    def _readings(self, header: str) -> Iterator[list[Meaning]]:
+    def _readings(self, header: str) -> Iterator[list[HeaderMeaning]]:
         """As it is written; without "admission" and the like; and for a lasting condition, without "history"."""
         yield self._exact(header)
         plain, history = ("|".join(words) for words in (vocabulary().plain_prefixes, vocabulary().history))
@@ -62,10 +62,10 @@ class Headers:
         for name in (condition, condition.removesuffix("病")):  # 糖尿病史 is of 糖尿病, and 房颤病史 of 房颤.
             yield [meaning for meaning in self._exact(name) if meaning.concept.is_lasting]
 
-    def _exact(self, header: str) -> list[Meaning]:
+    def _exact(self, header: str) -> list[HeaderMeaning]:
         name = squashed(header)
         found = [
-            Meaning(concept, OWN_UNIT if "_" in concept.key and name == squashed(concept.key) else None)
+            HeaderMeaning(concept, OWN_UNIT if "_" in concept.key and name == squashed(concept.key) else None)
             for concept in self._named.get(name, ())
         ]
         for gap in reversed(list(re.finditer(r"[ _(\[,/]|(?=评分|计数|值|水平)", header))):
@@ -84,13 +84,13 @@ class Headers:
                 return key
         return None
 
-    def _with_suffix(self, concept: Concept, suffix: str) -> list[Meaning]:
+    def _with_suffix(self, concept: Concept, suffix: str) -> list[HeaderMeaning]:
         if squashed(suffix) in vocabulary().plain_suffixes:
-            return [Meaning(concept, None)]
+            return [HeaderMeaning(concept, None)]
         if concept.unit_symbol and squashed(suffix) == squashed(concept.unit_symbol):
-            return [Meaning(concept, OWN_UNIT)]
+            return [HeaderMeaning(concept, OWN_UNIT)]
         written = fold(suffix).strip(" ()[]")
         matches = self.graph.language.units.find(tokenise(written))
         units = {unit for match in matches if match.end - match.start == len(written) for unit in match.entries}
         named = [scale for scale in concept.scales if scale.unit in units or squashed(scale.unit) == squashed(suffix)]
-        return [Meaning(concept, scale) for scale in named]
+        return [HeaderMeaning(concept, scale) for scale in named]

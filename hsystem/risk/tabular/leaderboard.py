@@ -7,20 +7,20 @@ from sklearn import metrics
 from hsystem.risk.evaluation.decisions import at_threshold
 from hsystem.risk.evaluation.discrimination import delong
 from hsystem.risk.evaluation.estimates import rarer
-from hsystem.risk.tabular.comparison import Entry
-from hsystem.risk.tabular.folds import USABLE, Prepared
-from hsystem.risk.tabular.records import Placing, Size
+from hsystem.risk.tabular.comparison import FittedCandidate
+from hsystem.risk.tabular.folds import USABLE, PreparedFold
+from hsystem.risk.tabular.records import LeaderboardRow, SampleSize
 from hsystem.risk.tabular.sample import Sample
 
 
-def leaderboard(entries: Sequence[Entry], chosen: Entry, sample: Sample) -> list[Placing]:
+def leaderboard(entries: Sequence[FittedCandidate], chosen: FittedCandidate, sample: Sample) -> list[LeaderboardRow]:
     """Yes-or-no figures are at each learner's own cut. Brier and log loss are of its recalibrated risks."""
     placings, events = [], sample.events
     for entry in entries:
         called = entry.margins > 0
         table = at_threshold(events, called, 1)
         placings.append(
-            Placing(
+            LeaderboardRow(
                 learner=entry.learner,
                 selector=entry.selector,
                 tuned=dict(entry.tuned),
@@ -41,12 +41,12 @@ def leaderboard(entries: Sequence[Entry], chosen: Entry, sample: Sample) -> list
     return placings
 
 
-def size(sample: Sample, whole: Prepared) -> Size:
+def size(sample: Sample, whole: PreparedFold) -> SampleSize:
     def parameters(names: Sequence[str]) -> int:
         return sum(max(1, len(column.levels) - 1) for column in sample.only(names).columns)
 
     candidates, selected = parameters(whole.trail[USABLE]), parameters(whole.names)
-    return Size(
+    return SampleSize(
         n=len(sample.events),
         events=sample.events.sum(),
         candidate_parameters=candidates,

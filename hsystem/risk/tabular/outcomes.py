@@ -13,7 +13,7 @@ from hsystem.core.tables import shown
 from hsystem.core.tables.cells import ANSWERS
 from hsystem.core.tables.frames import Series, numbers, refuse, words
 from hsystem.risk.evaluation.estimates import Flags, Floats
-from hsystem.risk.model.card import Outcome
+from hsystem.risk.model.card import PredictedOutcome
 from hsystem.risk.model.encoding import Places
 from hsystem.risk.tabular.source import column_named
 from hsystem.risk.tabular.vocabulary import named_like, vocabulary
@@ -34,13 +34,15 @@ _COMPARISON = re.compile(r"(>=|<=|>|<|=)=? *(-?[0-9]+(?:\.[0-9]+)?)")
 @dataclass(frozen=True, slots=True)
 class Outcomes:
     frame: pd.DataFrame  # The other columns of the rows that have an outcome.
-    outcome: Outcome
+    outcome: PredictedOutcome
     events: Flags
     unknown: int  # Rows with none.
     warnings: list[str]
 
 
-def with_outcome(frame: pd.DataFrame, name: str, event: str | None, trained: Outcome | None = None) -> Outcomes:
+def with_outcome(
+    frame: pd.DataFrame, name: str, event: str | None, trained: PredictedOutcome | None = None
+) -> Outcomes:
     """`trained` is a model's outcome, which stands unless `event` is given."""
     column = column_named(frame, name)
     rule = normalize("NFKC", event or (trained.event if trained else "")).replace("≥", ">=").replace("≤", "<=")
@@ -64,7 +66,7 @@ def check_events(events: Flags, patients: Places, outcome: str, least: int = LEA
         )
 
 
-def _graded(cells: Series, sign: str, cut: str) -> tuple[Outcome, Floats, list[str]]:
+def _graded(cells: Series, sign: str, cut: str) -> tuple[PredictedOutcome, Floats, list[str]]:
     """The grades on each side are told, since a registry's 9 or 99 may mean unknown."""
     grades, (compare, opposite) = numbers(cells), _COMPARISONS[sign]
     for pattern, (least, most) in vocabulary().grades.items():
@@ -76,7 +78,7 @@ def _graded(cells: Series, sign: str, cut: str) -> tuple[Outcome, Floats, list[s
     if not all(map(len, sides)):
         raise InputError(f"column {shown(cells.name)} has one outcome in every row, by --event {rule}")
     yes, no = (", ".join(f"{v:g}" for v in side) if len(side) < 9 else f"{side[0]:g} to {side[-1]:g}" for side in sides)
-    outcome = Outcome(column=str(cells.name), event=rule, other=f"{opposite} {cut}")
+    outcome = PredictedOutcome(column=str(cells.name), event=rule, other=f"{opposite} {cut}")
     return (
         outcome,
         np.where(grades.isna(), np.nan, events),
@@ -84,7 +86,7 @@ def _graded(cells: Series, sign: str, cut: str) -> tuple[Outcome, Floats, list[s
     )
 
 
-def _binary(cells: Series, event: str | None, trained: Outcome | None) -> tuple[Outcome, Floats]:
+def _binary(cells: Series, event: str | None, trained: PredictedOutcome | None) -> tuple[PredictedOutcome, Floats]:
     """1 for the event, 0 for the other value, NaN where missing. The event never depends on the order of the labels."""
     name, text = shown(cells.name), _yes_or_no(cells)
     counts = text.value_counts()
@@ -100,7 +102,7 @@ def _binary(cells: Series, event: str | None, trained: Outcome | None) -> tuple[
     if len(events) != 1:
         raise InputError(f"column {name} has two values: say with --event which of them is the one to predict")
     (other,), (value,) = set(counts.index) - events, events
-    return Outcome(column=str(cells.name), event=value, other=other), np.asarray(
+    return PredictedOutcome(column=str(cells.name), event=value, other=other), np.asarray(
         text.map({value: 1, other: 0}), dtype=float
     )
 

@@ -5,8 +5,8 @@ import numpy as np
 from hsystem.core.tables import shown
 from hsystem.risk.model.card import Failure
 from hsystem.risk.model.risk_model import RiskModel
-from hsystem.risk.model.taming import Taming
-from hsystem.risk.tabular.assessment import Assessment
+from hsystem.risk.model.transforms import NumberTransform
+from hsystem.risk.tabular.assessment import ModelAssessment
 from hsystem.risk.tabular.leaks import LEAK_AUC, single_aucs
 from hsystem.risk.tabular.recipes import PAPERS
 from hsystem.risk.tabular.sample import Sample
@@ -32,7 +32,7 @@ def too_good(model: RiskModel, sample: Sample, area: float) -> list[Failure]:
     return [Failure(kind="leak", text=text)]
 
 
-def miscalibrated(assessment: Assessment, name: str) -> list[Failure]:
+def miscalibrated(assessment: ModelAssessment, name: str) -> list[Failure]:
     seen, slope = assessment.performance, assessment.performance.calibration.slope
     if seen.auc_high < 0.5:
         cause = "the event or an input is coded the other way round, or the inputs are noise"
@@ -59,7 +59,7 @@ def wild_columns(sample: Sample) -> list[str]:
     """Those with a value that lies further beyond a fence than the fences lie apart."""
     names = []
     for column, values in zip(sample.columns, sample.values.T, strict=True):
-        floor, ceiling, _ = Taming.of(values) if column.kind == "number" else Taming()
+        floor, ceiling, _ = NumberTransform.of(values) if column.kind == "number" else NumberTransform()
         if np.any((values > 2 * ceiling - floor) | (values < 2 * floor - ceiling)):
             names.append(shown(column.name))
     return names

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hsystem.core.tables.frames import BadCells
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.risk.model.risk_model import RiskModel
-from hsystem.risk.tabular.cells import Impossible, Read
+from hsystem.risk.tabular.cells import ImpossibleValues, ReadColumn
 from hsystem.risk.tabular.headers import Headers
 from hsystem.risk.tabular.inputs import read_inputs
 from hsystem.risk.tabular.scopes import other_patients
@@ -65,14 +65,14 @@ def predict(
     return pd.concat([frame, pd.DataFrame(added, frame.index).add_prefix(prefix)], axis=1)
 
 
-def _bad_cells(read: Sequence[Read]) -> NDArray[np.str_]:
+def _bad_cells(read: Sequence[ReadColumn]) -> NDArray[np.str_]:
     """For each row, what is wrong with its cells."""
     reasons: list[list[str]] = [[] for _ in read[0].values]
     for fault in (fault for one in read for fault in one.faults):
         if not isinstance(fault, BadCells) or fault.wrong.sum() > _MOST_BAD * max(len(reasons), 2 * ENOUGH_ROWS):
             raise fault
         for row in np.flatnonzero(fault.wrong):
-            if isinstance(fault, Impossible):
+            if isinstance(fault, ImpossibleValues):
                 reasons[row].append(f"{fault.column} is {fault.written[row]:g}, and {fault.range}")
             else:
                 reasons[row].append(f"{fault.column}: {fault.fault}")

@@ -9,9 +9,9 @@ from hsystem.core.errors import InputError
 from hsystem.core.resources import VERSION
 from hsystem.risk.evaluation.calibration import logistic, with_constant
 from hsystem.risk.evaluation.estimates import Flags, Floats, logit
-from hsystem.risk.evaluation.folders import Results
+from hsystem.risk.evaluation.folders import ResultFolder
 from hsystem.risk.model.risk_model import RiskModel
-from hsystem.risk.tabular.assessment import Assessment, assess
+from hsystem.risk.tabular.assessment import ModelAssessment, assess
 from hsystem.risk.tabular.equation import recalibrated
 from hsystem.risk.tabular.outcomes import check_events
 from hsystem.risk.tabular.plausibility import miscalibrated
@@ -21,11 +21,11 @@ from hsystem.risk.tabular.validation import NEW_COHORT, Validation, fingerprint
 
 
 @dataclass(frozen=True, slots=True)
-class Recalibrated(Results):
+class Recalibrated(ResultFolder):
     model: RiskModel
     metrics: RecalibrationMetrics
-    before: Assessment
-    after: Assessment
+    before: ModelAssessment
+    after: ModelAssessment
 
     def files(self) -> dict[str, str | bytes]:
         return {**self.model.files, **recalibration_files(self.model, self.metrics, self.before, self.after)}

@@ -7,7 +7,7 @@ from hsystem.core.errors import InputError
 from hsystem.risk.tabular import selection
 from hsystem.risk.tabular.learners import MAXIMUM_LIKELIHOOD, RIDGE, SEVEN, SEVENTEEN, SMALL_TREES, Learner
 from hsystem.risk.tabular.selection import Step
-from hsystem.risk.tabular.vocabulary import Study, study
+from hsystem.risk.tabular.vocabulary import SourcePaper, study
 
 DEFAULT, LOGISTIC = "default", "logistic"
 
@@ -25,7 +25,7 @@ class Recipe:
     every_column: bool = field(default=False, kw_only=True)  # Even one that is nearly constant or mostly missing.
 
     @property
-    def study(self) -> Study:
+    def study(self) -> SourcePaper:
         return study(self.name)
 
     @property

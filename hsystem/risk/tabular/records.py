@@ -22,7 +22,7 @@ class ScoreComparison(BaseModel, frozen=True):
     at_threshold: AtThreshold  # At the score's own best cut on these rows, which favours the score.
 
 
-class Placing(BaseModel, frozen=True):
+class LeaderboardRow(BaseModel, frozen=True):
     """A line of the leaderboard, from cross-validation on the training rows."""
 
     learner: str
@@ -42,7 +42,7 @@ class Placing(BaseModel, frozen=True):
     brier: float
 
 
-class Size(BaseModel, frozen=True):
+class SampleSize(BaseModel, frozen=True):
     n: int
     events: int
     candidate_parameters: int
@@ -63,7 +63,7 @@ class Subgroup(BaseModel, frozen=True):
     specificity: Estimate | None
 
 
-class Flow(BaseModel, frozen=True):
+class ParticipantFlow(BaseModel, frozen=True):
     """From the table's rows to those that were analysed."""
 
     rows: int
@@ -86,7 +86,7 @@ class ValidationMetrics(Metrics, frozen=True):
     scores: dict[str, ScoreComparison]
     declined: int  # Rows that are counted here, though a plan or `risk predict` would decline them.
     subgroups: list[Subgroup]
-    flow: Flow
+    flow: ParticipantFlow
     warnings: list[str]
 
 
@@ -112,6 +112,6 @@ class TrainingMetrics(ValidationMetrics, frozen=True):
     why: str
     inputs: list[str]
     left_out: dict[str, str]
-    training: Size
+    training: SampleSize
     selection: dict[str, list[str]]  # What each step left.
-    leaderboard: list[Placing]
+    leaderboard: list[LeaderboardRow]

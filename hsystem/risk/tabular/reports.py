@@ -5,21 +5,40 @@ from collections.abc import Sequence
 import numpy as np
 
 from hsystem.risk.evaluation.folders import METRICS, REPORT
-from hsystem.risk.evaluation.report import Cell, Listing, Plot, Section, Table, p_text, render_report, report_files
+from hsystem.risk.evaluation.report import (
+    Cell,
+    Listing,
+    Plot,
+    ReportSection,
+    ReportTable,
+    p_text,
+    render_report,
+    report_files,
+)
 from hsystem.risk.evaluation.sections import accuracy_plots, decision_curves, performance_table
 from hsystem.risk.model.card import Input
 from hsystem.risk.model.risk_model import RiskModel
-from hsystem.risk.tabular.assessment import Assessment
+from hsystem.risk.tabular.assessment import ModelAssessment
 from hsystem.risk.tabular.baseline import baseline_table
 from hsystem.risk.tabular.equation import coefficients, equation_text
 from hsystem.risk.tabular.figures import flow_plot, shap_plot
-from hsystem.risk.tabular.records import Flow, RecalibrationMetrics, Subgroup, TrainingMetrics, ValidationMetrics
+from hsystem.risk.tabular.records import (
+    ParticipantFlow,
+    RecalibrationMetrics,
+    Subgroup,
+    TrainingMetrics,
+    ValidationMetrics,
+)
 from hsystem.risk.tabular.sample import FOLDS
 from hsystem.risk.tabular.selection_report import Blocks, Development, selection_sections
 
 
 def training_files(
-    model: RiskModel, metrics: TrainingMetrics, development: Development, test: Assessment, external: Assessment | None
+    model: RiskModel,
+    metrics: TrainingMetrics,
+    development: Development,
+    test: ModelAssessment,
+    external: ModelAssessment | None,
 ) -> dict[str, str]:
     size, recipe, outcome = metrics.training, development.recipe, model.card.outcome
     summary = f"{recipe.learners[metrics.learner].label}, from the recipe {recipe.name} with seed {metrics.seed}."
@@ -49,16 +68,16 @@ def training_files(
     assessed = {name: test, **({"External cohort": external} if external else {})}
     figures = performance_table({name: one.performance for name, one in assessed.items()})
     sections = [
-        Section("Performance", [summary, method, figures]),
-        Section(name, [*_curves(test)]),
-        *([Section("External cohort", [*_curves(external)], "external-")] if external else []),
+        ReportSection("Performance", [summary, method, figures]),
+        ReportSection(name, [*_curves(test)]),
+        *([ReportSection("External cohort", [*_curves(external)], "external-")] if external else []),
         *_equation(model),
-        Section("Inputs and SHAP", [_inputs(model), shap_plot(model, test.sample)]),
+        ReportSection("Inputs and SHAP", [_inputs(model), shap_plot(model, test.sample)]),
         *selection_sections(metrics, development),
-        Section("Participants", [*_flow(metrics.flow, *parts)]),
-        Section("Baseline table", [baseline_table(development.cohort, outcome)]),
+        ReportSection("Participants", [*_flow(metrics.flow, *parts)]),
+        ReportSection("Baseline table", [baseline_table(development.cohort, outcome)]),
         *(
-            [Section("Baseline table, external", [baseline_table(external.sample, outcome)], "external-")]
+            [ReportSection("Baseline table, external", [baseline_table(external.sample, outcome)], "external-")]
             if external
             else []
         ),
@@ -66,46 +85,46 @@ def training_files(
     return _files("model", model, metrics, sections)
 
 
-def validation_files(model: RiskModel, metrics: ValidationMetrics, assessment: Assessment) -> dict[str, str]:
+def validation_files(model: RiskModel, metrics: ValidationMetrics, assessment: ModelAssessment) -> dict[str, str]:
     summary = (
         f"The model ({model.card.learner}, from the recipe {model.card.recipe}) and its threshold are as they were"
         f" saved: nothing was refitted. This cohort has {metrics.test.events / len(model.card.inputs):.1f} events per"
         " variable."
     )
     sections = [
-        Section("Performance", [summary, performance_table({"New cohort": metrics.test})]),
-        Section("Curves", [*_curves(assessment)]),
+        ReportSection("Performance", [summary, performance_table({"New cohort": metrics.test})]),
+        ReportSection("Curves", [*_curves(assessment)]),
         *_about(model, metrics, assessment),
     ]
     return _files("validation of", model, metrics, sections)
 
 
 def recalibration_files(
-    model: RiskModel, metrics: RecalibrationMetrics, before: Assessment, after: Assessment
+    model: RiskModel, metrics: RecalibrationMetrics, before: ModelAssessment, after: ModelAssessment
 ) -> dict[str, str]:
     summary = (
         f"The new log odds are {metrics.intercept:.3f} + {metrics.slope:.3f} × those of model"
         f" {model.card.recalibrated_from}. Figures after recalibration are by {FOLDS}-fold cross-validation."
     )
     sections = [
-        Section("Performance", [summary, performance_table({"Before": metrics.before, "After": metrics.test})]),
-        Section("Before", [*_curves(before)], "before-"),
-        Section("After", [*_curves(after)]),
+        ReportSection("Performance", [summary, performance_table({"Before": metrics.before, "After": metrics.test})]),
+        ReportSection("Before", [*_curves(before)], "before-"),
+        ReportSection("After", [*_curves(after)]),
         *_about(model, metrics, after),
     ]
     return _files("recalibrated model", model, metrics, sections)
 
 
-def _about(model: RiskModel, metrics: ValidationMetrics, assessment: Assessment) -> list[Section]:
+def _about(model: RiskModel, metrics: ValidationMetrics, assessment: ModelAssessment) -> list[ReportSection]:
     return [
         *_equation(model),
-        Section("Inputs and SHAP", [_inputs(model), shap_plot(model, assessment.sample)]),
-        Section("Participants", [*_flow(metrics.flow)]),
-        Section("Baseline table", [baseline_table(assessment.sample, model.card.outcome)]),
+        ReportSection("Inputs and SHAP", [_inputs(model), shap_plot(model, assessment.sample)]),
+        ReportSection("Participants", [*_flow(metrics.flow)]),
+        ReportSection("Baseline table", [baseline_table(assessment.sample, model.card.outcome)]),
     ]
 
 
-def _curves(assessment: Assessment) -> Blocks:
+def _curves(assessment: ModelAssessment) -> Blocks:
     events, rivals = assessment.sample.events, {rival.label: rival.scores for rival in assessment.rivals.values()}
     others = {label: (events[np.isfinite(values)], values[np.isfinite(values)]) for label, values in rivals.items()}
     yield from accuracy_plots(events, assessment.draws, others, assessment.sample.patients)
@@ -118,12 +137,12 @@ def _curves(assessment: Assessment) -> Blocks:
         for one in scores:
             ratios = [ratio and ratio.text(2) for ratio in (one.at_threshold.lr_positive, one.at_threshold.lr_negative)]
             rows.append([one.label, one.n, one.auc, one.delong.difference, p_text(one.delong.p), *ratios])
-        yield Table(["Score", "Rows", "AUC", "Model less score", "p", "LR+", "LR−"], rows, "scores")
+        yield ReportTable(["Score", "Rows", "AUC", "Model less score", "p", "LR+", "LR−"], rows, "scores")
         yield " ".join(f"{one.label}: {one.basis}." for one in scores)
     if assessment.subgroups:
         yield "Subgroups. Sensitivity and specificity are at the model's threshold."
         header = ["", "Rows (events)", "AUC", "Mean risk", "Observed rate", "Sensitivity", "Specificity"]
-        yield Table(header, [*map(_subgroup, assessment.subgroups)], "subgroups")
+        yield ReportTable(header, [*map(_subgroup, assessment.subgroups)], "subgroups")
 
 
 def _subgroup(one: Subgroup) -> list[Cell]:
@@ -131,17 +150,17 @@ def _subgroup(one: Subgroup) -> list[Cell]:
     return [f"{one.column}: {one.level}", f"{one.n:,} ({one.events:,})", area, f"{one.mean_risk:.2f}", *rates]
 
 
-def _inputs(model: RiskModel) -> Table:
+def _inputs(model: RiskModel) -> ReportTable:
     def seen(one: Input) -> str:
         ends = f"{one.as_written(one.low):g} to {one.as_written(one.high):g} {one.unit_symbol}".strip()
         return {"number": ends, "flag": "no, yes"}.get(one.kind) or ", ".join(one.levels)
 
     inputs = sorted(model.card.inputs, key=lambda one: -one.importance)
     rows = [[one.name, one.finding, seen(one), f"{one.importance:.0%}"] for one in inputs]
-    return Table(["Input", "Read from a note as", "Training range", "Importance"], rows, "inputs")
+    return ReportTable(["Input", "Read from a note as", "Training range", "Importance"], rows, "inputs")
 
 
-def _flow(flow: Flow, *parts: tuple[str, int, int]) -> Blocks:
+def _flow(flow: ParticipantFlow, *parts: tuple[str, int, int]) -> Blocks:
     """`parts` are the sets that the analysed rows were divided into: name, rows and events."""
     analysed = f"{flow.analysed:,} rows analysed\n{flow.patients:,} patients, {flow.events:,} events"
     boxes = [f"{name}\n{rows:,} rows, {events:,} events" for name, rows, events in parts]
@@ -151,7 +170,7 @@ def _flow(flow: Flow, *parts: tuple[str, int, int]) -> Blocks:
     yield Plot(picture, f"Participant flow. {flow.with_imputed_inputs:,} rows have an imputed input.", "flow")
 
 
-def _equation(model: RiskModel) -> list[Section]:
+def _equation(model: RiskModel) -> list[ReportSection]:
     if not (equation := model.card.equation):
         return []
     about = "For a patient whose inputs are all known and within the training range, this gives the model's risk."
@@ -161,10 +180,12 @@ def _equation(model: RiskModel) -> list[Section]:
     else:
         about += " Penalised or recalibrated coefficients have no intervals: --recipe logistic gives those."
     listing = Listing(equation_text(equation, model.card))
-    return [Section("Equation", [about, listing, coefficients(equation, model.card)])]
+    return [ReportSection("Equation", [about, listing, coefficients(equation, model.card)])]
 
 
-def _files(title: str, model: RiskModel, metrics: ValidationMetrics, sections: Sequence[Section]) -> dict[str, str]:
+def _files(
+    title: str, model: RiskModel, metrics: ValidationMetrics, sections: Sequence[ReportSection]
+) -> dict[str, str]:
     warnings = [*(f"FAILED: {failure}" for failure in metrics.failures), *metrics.warnings]
     page = render_report(f"Risk of {metrics.outcome}: {title} {metrics.model}", sections, warnings)
     files = {METRICS: metrics.model_dump_json(indent=1), REPORT: page, **report_files(sections)}

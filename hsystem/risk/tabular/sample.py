@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from hsystem.risk.evaluation.estimates import Floats
-from hsystem.risk.model.card import UNSEEN, Column
+from hsystem.risk.model.card import UNSEEN, CohortColumn
 from hsystem.risk.model.encoding import Encoder, Places, owners_of
 
 Split = tuple[Places, Places]  # The rows to learn from, and those held out.
@@ -19,11 +19,11 @@ FOLDS = 5
 
 @dataclass(frozen=True)
 class Sample:
-    columns: tuple[Column, ...]
+    columns: tuple[CohortColumn, ...]
     values: Floats
     events: NDArray[np.bool_]
     patients: Places
-    tame: bool = True  # Numbers get fences and, if they are skewed, logarithms.
+    transform_numbers: bool = True  # Numbers get fences and, if they are skewed, logarithms.
 
     def rows(self, rows: Places) -> "Sample":
         return replace(self, values=self.values[rows], events=self.events[rows], patients=self.patients[rows])
@@ -55,7 +55,7 @@ class Sample:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder.fit(self.values, self.columns, self.tame)
+        return Encoder.fit(self.values, self.columns, self.transform_numbers)
 
     @cached_property
     def coded(self) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hsystem.risk.evaluation.report import Block, Cell, Section, Table, p_text
+from hsystem.risk.evaluation.report import Block, Cell, ReportSection, ReportTable, p_text
 from hsystem.risk.tabular.cohort import EMPTY, OUTPUT
 from hsystem.risk.tabular.comparison import Comparison
 from hsystem.risk.tabular.figures import MOST_PLOTTED, correlation_plot
@@ -24,13 +24,13 @@ class Development:
     comparison: Comparison
 
 
-def selection_sections(metrics: TrainingMetrics, development: Development) -> list[Section]:
+def selection_sections(metrics: TrainingMetrics, development: Development) -> list[ReportSection]:
     """Only a paper's recipe has a contest of learners and steps to show."""
     if development.recipe.is_general:
-        return [Section("Candidates", [*_candidates(metrics, development), *_never(metrics)])]
+        return [ReportSection("Candidates", [*_candidates(metrics, development), *_never(metrics)])]
     return [
-        Section("Leaderboard", [*_leaderboard(metrics, development)]),
-        Section("Selection", [*_selection(metrics, development), *_never(metrics)]),
+        ReportSection("Leaderboard", [*_leaderboard(metrics, development)]),
+        ReportSection("Selection", [*_selection(metrics, development), *_never(metrics)]),
     ]
 
 
@@ -44,7 +44,7 @@ def _candidates(metrics: TrainingMetrics, development: Development) -> Blocks:
     if len(names) > len(metrics.inputs):
         stability, shares = _stability(metrics, development)
         rows = [[name, fate(name), f"{shares[name]:.0%}"] for name in sorted(names, key=lambda name: -shares[name])]
-        yield Table(["Candidate", "In the model", stability], rows, "candidates")
+        yield ReportTable(["Candidate", "In the model", stability], rows, "candidates")
     else:
         yield "Every candidate is in the model."
 
@@ -70,7 +70,7 @@ def _leaderboard(metrics: TrainingMetrics, development: Development) -> Blocks:
         figures = [one.accuracy, one.recall, one.precision, one.f1, one.kappa, one.mcc, one.log_loss, one.brier]
         rows.append([name, one.selector, f"{one.auc:.3f} ± {one.auc_sd:.3f}", p_text(one.p_against_best), *figures])
     figure_names = ["Accuracy", "Recall", "Precision", "F1", "Kappa", "MCC", "Log loss", "Brier"]
-    yield Table(["Learner", "Selector", "AUC ± SD", "p", *figure_names], rows, "leaderboard")
+    yield ReportTable(["Learner", "Selector", "AUC ± SD", "p", *figure_names], rows, "leaderboard")
     if slow := [learners[name].label for name in development.comparison.too_slow]:
         yield f"Not run on so many rows: {', '.join(slow)}."
 
@@ -91,14 +91,14 @@ def _selection(metrics: TrainingMetrics, development: Development) -> Blocks:
         ]
         for name in sorted(learning.names, key=lambda name: (name not in metrics.inputs, -gains.get(name, 0)))
     ]
-    yield Table(["Column", "Information gain, bits", *steps, stability], rows, "selection")
+    yield ReportTable(["Column", "Information gain, bits", *steps, stability], rows, "selection")
     if 1 < len(metrics.inputs) <= MOST_PLOTTED:
         yield correlation_plot(learning.only(metrics.inputs))
 
 
 def _never(metrics: TrainingMetrics) -> Blocks:
     if reasons := dict.fromkeys(metrics.left_out.values()):
-        yield Table(
+        yield ReportTable(
             ["Never a candidate, being", "Columns"], [[why, _left_out(metrics, why)] for why in reasons], "left-out"
         )
 

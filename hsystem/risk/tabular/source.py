@@ -9,7 +9,7 @@ import pandas as pd
 from hsystem.core.errors import InputError
 from hsystem.core.tables import column_key, find_column, shown
 from hsystem.core.tables.frames import flags_and_faults, is_total, read_frame, refuse, words
-from hsystem.risk.model.card import Column
+from hsystem.risk.model.card import CohortColumn
 from hsystem.risk.model.encoding import Places
 from hsystem.risk.tabular.headers import PRESSURES, Headers
 from hsystem.risk.tabular.vocabulary import ROLES, SIMULATED, named_like, vocabulary
@@ -46,7 +46,7 @@ def columns_named(frame: pd.DataFrame, names: Iterable[str]) -> set[str]:
     return found
 
 
-def with_findings(frame: pd.DataFrame, headers: Headers, inputs: Sequence[Column] = ()) -> pd.DataFrame:
+def with_findings(frame: pd.DataFrame, headers: Headers, inputs: Sequence[CohortColumn] = ()) -> pd.DataFrame:
     """The table with each column of 180/90 as two, once what the user said of its columns is checked."""
     known = {column_key(one.name) for one in inputs}
     for meant, name in headers.given.items():

@@ -10,7 +10,7 @@ from hsystem.core.tables import shown
 from hsystem.risk.evaluation.decisions import at_threshold
 from hsystem.risk.evaluation.discrimination import auc
 from hsystem.risk.evaluation.estimates import Flags, Floats, averaged, effective, proportion, rarer
-from hsystem.risk.tabular.cells import Read, accepted, read_column
+from hsystem.risk.tabular.cells import ReadColumn, accepted, read_column
 from hsystem.risk.tabular.headers import Headers
 from hsystem.risk.tabular.records import Subgroup
 from hsystem.risk.tabular.sample import Sample
@@ -55,7 +55,7 @@ def subgroups(sample: Sample, draws: Floats, threshold: float, groups: Groups) -
     return [figures(*name, rows) for name, rows in groups.items() if rows.any()]
 
 
-def _levels(read: Read) -> dict[str, Flags]:
+def _levels(read: ReadColumn) -> dict[str, Flags]:
     """A measurement is cut at its median, and age at 65."""
     column, values, unknown = read.column, read.column.as_written(read.values), np.isnan(read.values)
     distinct = np.unique(values[~unknown])

@@ -11,15 +11,15 @@ from hsystem.core.errors import InputError
 from hsystem.core.tables import find_column, shown
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.risk.evaluation.decisions import youden
-from hsystem.risk.evaluation.folders import Results
+from hsystem.risk.evaluation.folders import ResultFolder
 from hsystem.risk.model.risk_model import RiskModel
 from hsystem.risk.tabular import bootstrap as resampling
 from hsystem.risk.tabular import comparison
 from hsystem.risk.tabular.assembly import as_inputs, assemble
-from hsystem.risk.tabular.assessment import SIMULATED_WARNING, Assessment, Setting, assess, participant_flow
+from hsystem.risk.tabular.assessment import SIMULATED_WARNING, Comparators, ModelAssessment, assess, participant_flow
 from hsystem.risk.tabular.bedside import rivals
 from hsystem.risk.tabular.cells import accepted
-from hsystem.risk.tabular.cohort import EMPTY, Cohort, Roles, read_cohort
+from hsystem.risk.tabular.cohort import EMPTY, Roles, TrainingCohort, read_cohort
 from hsystem.risk.tabular.folds import USABLE, quietly
 from hsystem.risk.tabular.headers import Headers
 from hsystem.risk.tabular.inputs import read_inputs
@@ -27,7 +27,7 @@ from hsystem.risk.tabular.leaderboard import leaderboard, size
 from hsystem.risk.tabular.outcomes import with_outcome
 from hsystem.risk.tabular.plausibility import miscalibrated, too_good, wild_columns
 from hsystem.risk.tabular.recipes import DEFAULT, Recipe, recipe_named
-from hsystem.risk.tabular.records import Size, TrainingMetrics
+from hsystem.risk.tabular.records import SampleSize, TrainingMetrics
 from hsystem.risk.tabular.reports import training_files
 from hsystem.risk.tabular.selection import usable
 from hsystem.risk.tabular.selection_report import Development, some
@@ -39,12 +39,12 @@ _ENOUGH_EVENTS_PER_VARIABLE = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Training(Results):
+class Training(ResultFolder):
     model: RiskModel
     metrics: TrainingMetrics
     test_rows: "pd.Index[Any]"  # Row numbers of a file, or labels of a DataFrame. Empty with the bootstrap.
-    test: Assessment
-    external: Assessment | None
+    test: ModelAssessment
+    external: ModelAssessment | None
     development: Development
 
     def files(self) -> dict[str, str | bytes]:
@@ -83,7 +83,7 @@ def train(
     read = read_cohort(open_table(cohort, [outcome], encoding), outcome, roles, compare, method, headers, seed, rounds)
     elsewhere = None if external is None else _external(open_table(external, [outcome], encoding), read, headers)
     scores, uncompared = rivals(read.frame, compare, method.study.scores, headers)
-    setting = Setting(scores, read_groups(read.frame, subgroups, headers))
+    setting = Comparators(scores, read_groups(read.frame, subgroups, headers))
     learning = read.sample.rows(read.split[0])
 
     # The general recipes are done before a second process would have started.
@@ -173,7 +173,7 @@ def _given(frame: pd.DataFrame, headers: Headers) -> dict[str, str]:
     return {meant: name for meant, name in headers.given.items() if find_column(frame, name)}
 
 
-def _external(frame: pd.DataFrame, read: Cohort, headers: Headers) -> pd.DataFrame:
+def _external(frame: pd.DataFrame, read: TrainingCohort, headers: Headers) -> pd.DataFrame:
     """Its faults are found before the work."""
     inputs, outcome = as_inputs(read.sample), read.outcomes.outcome
     headers = Headers(headers.graph, _given(frame, headers))
@@ -183,7 +183,7 @@ def _external(frame: pd.DataFrame, read: Cohort, headers: Headers) -> pd.DataFra
 
 
 def _cautions(
-    model: RiskModel, read: Cohort, sizes: Size, recipe: Recipe, roles: Roles, varied: Sequence[str]
+    model: RiskModel, read: TrainingCohort, sizes: SampleSize, recipe: Recipe, roles: Roles, varied: Sequence[str]
 ) -> Iterator[str]:
     if sizes.events_per_candidate < _ENOUGH_EVENTS_PER_VARIABLE:
         yield (

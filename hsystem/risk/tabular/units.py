@@ -9,7 +9,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.tables import column_key, shown
 from hsystem.kg.concepts import Concept, Scale
 from hsystem.risk.evaluation.estimates import Flags, Floats
-from hsystem.risk.model.card import Column, Input
+from hsystem.risk.model.card import CohortColumn, Input
 from hsystem.risk.tabular.headers import OWN_UNIT
 
 ENOUGH_ROWS = 20  # To say something of a column as a whole.
@@ -56,7 +56,7 @@ def cell_by_cell(values: Floats, concept: Concept, trained: Input | None) -> tup
     return np.where(doubtful, np.nan, readings[fit.argmax(axis=0), np.arange(len(values))]), doubtful
 
 
-def with_unit(column: Column, concept: Concept, scale: Scale | None) -> Column:
+def with_unit(column: CohortColumn, concept: Concept, scale: Scale | None) -> CohortColumn:
     if scale is None:
         return column
     symbol = concept.unit_symbol if scale.factor == 1 else re.sub("_(.?)l$", r"/\1L", scale.unit)

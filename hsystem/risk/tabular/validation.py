@@ -8,10 +8,10 @@ import numpy as np
 
 from hsystem.core.errors import InputError
 from hsystem.kg.graph import KnowledgeGraph
-from hsystem.risk.evaluation.folders import Results, write_results
+from hsystem.risk.evaluation.folders import ResultFolder, write_results
 from hsystem.risk.model.card import CARD, Failure
 from hsystem.risk.model.risk_model import RiskModel, digest
-from hsystem.risk.tabular.assessment import SIMULATED_WARNING, Assessment, Setting, assess, participant_flow
+from hsystem.risk.tabular.assessment import SIMULATED_WARNING, Comparators, ModelAssessment, assess, participant_flow
 from hsystem.risk.tabular.bedside import rivals
 from hsystem.risk.tabular.cells import accepted
 from hsystem.risk.tabular.headers import Headers
@@ -31,11 +31,11 @@ _LEAST_EVENTS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Validation(Results):
+class Validation(ResultFolder):
     model: RiskModel
     metrics: ValidationMetrics
-    assessment: Assessment
-    setting: Setting
+    assessment: ModelAssessment
+    setting: Comparators
     failures: list[Failure]  # In this cohort.
 
     def files(self) -> dict[str, str]:
@@ -74,7 +74,7 @@ def validate(
     if seen_before := fingerprint(sample) == card.cohort_sha256:
         warnings.append("This is the cohort that the model was trained on: these figures validate nothing.")
     scores, uncompared = rivals(frame, compare, study(card.recipe).scores, headers)
-    setting = Setting(scores, read_groups(frame, subgroups, headers))
+    setting = Comparators(scores, read_groups(frame, subgroups, headers))
     assessment = assess(model, sample, setting, NEW_COHORT)
     assessment = replace(assessment, warnings=warnings + uncompared + assessment.warnings)
     simulated, seen = card.simulated or is_simulated(frame), assessment.performance

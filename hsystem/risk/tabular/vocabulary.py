@@ -16,7 +16,7 @@ ROLES = ColumnRoles("cohort")
 _COLUMNS = ONTOLOGY / "cohorts/columns.toml"
 
 
-class Vocabulary(BaseModel, frozen=True):
+class CohortWords(BaseModel, frozen=True):
     later: list[str]
     endoscopic: list[str]
     earlier: list[str]
@@ -54,7 +54,7 @@ class Baseline(BaseModel, frozen=True):
     columns: dict[str, Distribution]
 
 
-class Study(BaseModel, frozen=True):
+class SourcePaper(BaseModel, frozen=True):
     outcome: str = ""
     applies_to: tuple[str, ...] = ()
     scores: tuple[str, ...] = ()
@@ -64,15 +64,15 @@ class Study(BaseModel, frozen=True):
 
 
 @cache
-def vocabulary() -> Vocabulary:
-    return Vocabulary(**tomllib.loads(_COLUMNS.read_text("utf-8")))
+def vocabulary() -> CohortWords:
+    return CohortWords(**tomllib.loads(_COLUMNS.read_text("utf-8")))
 
 
 @cache
-def study(name: str) -> Study:
+def study(name: str) -> SourcePaper:
     """Empty for a recipe that is no paper's."""
     papers = {path.stem: path for path in ONTOLOGY.glob("cohorts/*.toml") if path != _COLUMNS}
-    return Study(**tomllib.loads(papers[name].read_text("utf-8"))) if name in papers else Study()
+    return SourcePaper(**tomllib.loads(papers[name].read_text("utf-8"))) if name in papers else SourcePaper()
 
 
 def named_like(name: str, patterns: Sequence[str]) -> bool:

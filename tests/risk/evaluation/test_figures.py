@@ -14,7 +14,7 @@ from hsystem.risk.evaluation.discrimination import auc, delong
 from hsystem.risk.evaluation.estimates import Estimate
 from hsystem.risk.evaluation.performance import Metrics, performance, read_metrics
 from hsystem.risk.evaluation.plots import roc_plot
-from hsystem.risk.evaluation.report import Plot, Section, Table, render_report
+from hsystem.risk.evaluation.report import Plot, ReportSection, ReportTable, render_report
 
 
 def placements(events, scores):
@@ -100,7 +100,7 @@ def test_metrics_are_read_back_unless_their_version_is_unknown(tmp_path):
 def test_a_report_keeps_names_as_text_and_needs_no_other_file():
     name = "<b>白蛋白 $x^$"
     plot = Plot(roc_plot({name: ([0, 0, 1, 1], [1, 3, 2, 4])}), name)
-    page = render_report(name, [Section(name, [name, Table([name], [[name]]), plot])], [name])
+    page = render_report(name, [ReportSection(name, [name, ReportTable([name], [[name]]), plot])], [name])
     (picture,) = re.findall('src="data:image/svg\\+xml;base64,([^"]+)"', page)
     assert "<b>" not in page and "http" not in page.replace(picture, "").replace("http-equiv", "")
     assert "&lt;b&gt;白蛋白 $x^$" in base64.b64decode(picture).decode()

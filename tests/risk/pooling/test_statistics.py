@@ -8,7 +8,7 @@ from scipy.stats import t
 from statsmodels.stats.meta_analysis import combine_effects
 
 from hsystem.core.errors import InputError
-from hsystem.risk.pooling import Counts, Study, bivariate, combine, pool
+from hsystem.risk.pooling import TwoByTwo, ValidationStudy, bivariate, combine, pool
 from hsystem.risk.pooling.study import debray_se, rebuild
 
 EFFECTS = st.lists(st.tuples(st.floats(-2, 3), st.floats(0.005, 0.5)), min_size=3, max_size=12).map(np.transpose)
@@ -51,20 +51,25 @@ def test_studies_that_agree_exactly_keep_an_interval():
 def test_the_standard_error_comes_from_the_best_source():
     sizes = {"events": 90, "non_events": 843}
     assert debray_se(0.67, **sizes) == pytest.approx(0.02972796)  # As metamisc gives it.
-    assert Study("", 0.8, 0.016, 0.7, 0.9, **sizes).effect("logit")[1:] == (pytest.approx(0.1), "se")
-    assert Study("", 0.8095, None, 0.782, 0.836, **sizes).effect("logit")[1:] == (pytest.approx(0.08964514), "ci")
-    assert Study("", 0.97, None, 0.92, 1.0).effect("raw").se == pytest.approx(0.05 / 1.959964)
-    assert Study("", 0.8).effect("logit") is None
+    assert ValidationStudy("", 0.8, 0.016, 0.7, 0.9, **sizes).effect("logit")[1:] == (pytest.approx(0.1), "se")
+    assert ValidationStudy("", 0.8095, None, 0.782, 0.836, **sizes).effect("logit")[1:] == (
+        pytest.approx(0.08964514),
+        "ci",
+    )
+    assert ValidationStudy("", 0.97, None, 0.92, 1.0).effect("raw").se == pytest.approx(0.05 / 1.959964)
+    assert ValidationStudy("", 0.8).effect("logit") is None
 
 
 @pytest.mark.parametrize("scale", ["logit", "raw"])
 def test_a_perfect_study_is_pooled_and_noted(scale):
-    review = pool([Study("A", 1.0, 0.0, events=8, non_events=20), Study("B", 0.8, 0.03)], scale=scale)
+    review = pool(
+        [ValidationStudy("A", 1.0, 0.0, events=8, non_events=20), ValidationStudy("B", 0.8, 0.03)], scale=scale
+    )
     assert 0.8 < review.c_index.estimate < 1 and review.c_index.high <= 1
     assert "perfect" in review.notes[0]
 
 
-@given(st.tuples(*[st.integers(1, 400)] * 4).map(lambda cells: Counts(*cells)))
+@given(st.tuples(*[st.integers(1, 400)] * 4).map(lambda cells: TwoByTwo(*cells)))
 def test_any_sufficient_rates_give_back_the_table(table):
     tp, fn, fp, tn = table
     sens, spec, ppv, events, others = tp / (tp + fn), tn / (tn + fp), tp / (tp + fp), tp + fn, fp + tn
@@ -87,14 +92,14 @@ def test_the_bivariate_fit_is_near_that_of_integrating_on_a_grid():
         return -logsumexp(fits - (nodes**2).sum(1) / 2, axis=1).sum()
 
     p = minimize(exact, [1, -1, 0.7, 0.7, 0]).x
-    found = bivariate([Counts(a, m - a, b, n - b) for (a, b), (m, n) in zip(positive, total, strict=True)])
+    found = bivariate([TwoByTwo(a, m - a, b, n - b) for (a, b), (m, n) in zip(positive, total, strict=True)])
     spread = np.hypot(p[3], p[4])
     assert (*found.logits, *found.sds, found.correlation) == pytest.approx((*p[:3], spread, p[4] / spread), abs=0.02)
 
 
 @pytest.mark.parametrize("count", [2, 5])
 def test_like_tables_pool_as_one_large_table(count):
-    found = bivariate([Counts(40, 10, 30, 120)] * count)
+    found = bivariate([TwoByTwo(40, 10, 30, 120)] * count)
     assert (found.sensitivity.estimate, found.specificity.estimate) == pytest.approx((0.8, 0.8), abs=1e-5)
     assert np.diag(found.logit_covariance) == pytest.approx(
         [(1 / 40 + 1 / 10) / count, (1 / 30 + 1 / 120) / count], rel=1e-3
@@ -107,8 +112,8 @@ def test_like_tables_pool_as_one_large_table(count):
 
 
 def test_a_sensitivity_of_100_everywhere_gives_no_number():
-    tables = [Counts(20, 0, 5, 50), Counts(30, 0, 9, 40)]
+    tables = [TwoByTwo(20, 0, 5, 50), TwoByTwo(30, 0, 9, 40)]
     with pytest.raises(InputError, match="100% in every study"):
         bivariate(tables)
-    review = pool([Study(name, 0.9, 0.02, counts=table) for name, table in zip("AB", tables, strict=True)])
+    review = pool([ValidationStudy(name, 0.9, 0.02, counts=table) for name, table in zip("AB", tables, strict=True)])
     assert review.accuracy is None and "cannot be pooled" in review.notes[0]

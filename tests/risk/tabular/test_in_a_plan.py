@@ -11,7 +11,7 @@ import hsystem
 from hsystem.core.errors import ModelError
 from hsystem.formats.report import Report
 from hsystem.risk import tabular
-from hsystem.risk.model.shapley import Explainer
+from hsystem.risk.model.shapley import ShapExplainer
 
 NOTE = "Man of 60. GCS 8. CT: left basal ganglia haemorrhage, 40 mL, no intraventricular extension."
 ALBUMIN = " Albumin 3.4 g/dL."
@@ -66,7 +66,7 @@ def test_the_report_names_imputed_inputs_and_the_simulation(advised, lang, words
 def test_shap_of_an_additive_model_is_each_term_less_its_mean():
     reference, weights = np.random.default_rng(0).normal(size=(8, 4)), np.array([1, -2, 3, 4])
     terms = (1 - reference.mean(axis=0)) * weights
-    explainer = Explainer(lambda rows: rows @ weights, reference, np.array([0, 1, 1, 2]))
+    explainer = ShapExplainer(lambda rows: rows @ weights, reference, np.array([0, 1, 1, 2]))
     assert explainer.values(np.ones(4)) == pytest.approx([terms[0], terms[1] + terms[2], terms[3]])
 
 

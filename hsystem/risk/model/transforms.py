@@ -11,7 +11,7 @@ _SKEW = 2  # The top decile lies this many times further from the median than th
 _FEW_VALUES = 10  # No more than a grade has.
 
 
-class Taming(NamedTuple):
+class NumberTransform(NamedTuple):
     floor: float = -inf
     ceiling: float = inf
     shift: float = nan  # The column becomes ln(x + shift). NaN: it stays as it is.
@@ -47,7 +47,7 @@ def fences(values: Floats) -> tuple[float, float]:
     return (2 * low - high, 2 * high - low) if low < high else (-inf, inf)
 
 
-def tamed(coded: Floats, floor: Floats, ceiling: Floats, shift: Floats) -> Floats:
+def transformed(coded: Floats, floor: Floats, ceiling: Floats, shift: Floats) -> Floats:
     held, logged = coded.clip(floor, ceiling), ~np.isnan(shift)
     held[:, logged] = np.log(held[:, logged] + shift[logged])
     return held
