@@ -12,7 +12,9 @@ from sklearn.linear_model import LogisticRegression
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.risk import tabular
 from hsystem.risk.evaluation.calibration import calibration
-from hsystem.risk.evaluation.discrimination import area, auc
+from hsystem.risk.evaluation.discrimination import auc
+from hsystem.risk.evaluation.estimates import Estimate
+from hsystem.risk.evaluation.performance import Performance, performance
 
 REAL = {"impact": "mort", "gusto": "day30"}
 
@@ -57,26 +59,31 @@ def noise(selector: str, learner: str, seeds: range, graph: KnowledgeGraph) -> N
         print(f"noise, {selector} and {learner}, {len(seeds)} cohorts: mean {name} AUC {mean:.4f}, SE {se:.4f}")
 
 
-def small(effect: float, seeds: range, graph: KnowledgeGraph) -> None:
-    """The default on 200 patients and 20 columns, of which 4 have this log odds ratio, against 20,000 new patients."""
+def small(recipe: str, rows: int, columns: int, effect: float, seeds: range, graph: KnowledgeGraph) -> None:
+    """The bootstrap's figures against 20,000 new patients. Four of the columns have this log odds ratio."""
 
-    def patients(rows: int, seed: int) -> pd.DataFrame:
+    def patients(count: int, seed: int) -> pd.DataFrame:
         random = np.random.default_rng(seed)
-        values = random.normal(size=(rows, 20))
-        died = random.random(rows) < expit(effect * values[:, :4].sum(axis=1) - 1)
+        values = random.normal(size=(count, columns))
+        died = random.random(count) < expit(effect * values[:, :4].sum(axis=1) - 1)
         return pd.DataFrame(values).add_prefix("x").assign(died=died)
 
-    new, figures = patients(20_000, 10**6), []
+    def figures(seen: Performance) -> dict[str, Estimate | None]:
+        rates = {name: getattr(seen.at_threshold, name) for name in ("sensitivity", "specificity")}
+        return {"AUC": seen.c_index, "intercept": seen.calibration.intercept, "slope": seen.calibration.slope, **rates}
+
+    new, areas, held = patients(20_000, 10**6), [], []
     for seed in seeds:
-        training = tabular.train(patients(200, seed), "died", bootstrap=20, seed=seed, graph=graph)
-        seen, apparent = training.metrics.test, training.metrics.bootstrap.apparent_auc
-        true = area(new["died"].to_numpy(), training.model.risks(new[training.metrics.inputs].to_numpy()))
-        figures.append((apparent, seen.auc, true, seen.auc_low <= true <= seen.auc_high))
-    means, se = np.mean(figures, axis=0), np.std(figures, axis=0, ddof=1)[1] / len(seeds) ** 0.5
-    text = "apparent AUC {:.3f}, corrected {:.3f}, on new patients {:.3f}, which {:.0%} of intervals hold"
-    print(
-        f"bootstrap, effect {effect}, {len(seeds)} cohorts: {text.format(*means)}; SE of corrected {se:.3f}", flush=True
-    )
+        training = tabular.train(patients(rows, seed), "died", recipe=recipe, bootstrap=20, seed=seed, graph=graph)
+        model, metrics = training.model, training.metrics
+        true = performance(new["died"], model.risks(new[metrics.inputs].to_numpy()), model.card.threshold)
+        areas.append((metrics.bootstrap.apparent_auc, metrics.test.auc, true.auc))
+        pairs = zip(figures(metrics.test).items(), figures(true).values(), strict=True)
+        held.append({name: ours.low <= real.estimate <= ours.high for (name, ours), real in pairs if ours and real})
+    print(f"bootstrap, {recipe}, {len(seeds)} cohorts of {rows} patients and {columns} columns, effect {effect}")
+    print("  mean AUC: apparent {:.3f}, corrected {:.3f}, on new patients {:.3f}".format(*np.mean(areas, axis=0)))
+    shares = ", ".join(f"{name} {share:.0%}" for name, share in pd.DataFrame(held, dtype=float).mean().items())
+    print(f"  intervals that hold the new patients' figure: {shares}", flush=True)
 
 
 def shap_error(graph: KnowledgeGraph) -> None:
@@ -104,7 +111,7 @@ if __name__ == "__main__":
         noise("univariate", "logistic", range(20 * options.seeds), graph)
         noise("boruta", "extra_trees", range(8 * options.seeds), graph)
     if options.only in (None, "bootstrap"):
-        small(0, range(8 * options.seeds), graph)
-        small(0.6, range(8 * options.seeds), graph)
+        for design in (("default", 200, 20, 0.6), ("default", 200, 20, 0), ("logistic", 100, 5, 0.9)):
+            small(*design, range(20 * options.seeds), graph)
     if options.only in (None, "shap"):
         shap_error(graph)

@@ -1,9 +1,9 @@
 """A figure with its 95% interval, and the checks that every metric makes of its input."""
 
 from collections.abc import Callable
-from math import isnan
+from math import hypot, isnan
 from statistics import NormalDist, fmean
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -44,17 +44,34 @@ def wald(value: float, se: float) -> Estimate:
 
 
 def averaged(figures: Callable[[Floats], Figures], draws: ArrayLike) -> Figures:
-    """The mean of each figure over several draws of risks for the same rows, as the bootstrap gives. One is itself."""
+    """Each figure's mean over several draws of risks for the same rows, as the bootstrap gives. One draw is itself."""
 
     def mean(parts: list[Any]) -> Any:
         if not (parts := [part for part in parts if part is not None]):
             return None
-        if isinstance(parts[0], dict):
-            return {name: mean([part[name] for part in parts]) for name in parts[0]}
+        if isinstance(parts[0], Estimate):
+            middle, low, high = combined(np.array([(part.estimate, part.low, part.high) for part in parts]))
+            within, between = mean([part.se for part in parts]), np.std([part.estimate for part in parts])
+            se = None if within is None else hypot(within, between)
+            return Estimate(estimate=middle, low=low, high=high, se=se)
+        if isinstance(parts[0], BaseModel):
+            return parts[0].model_copy(update={name: mean([getattr(p, name) for p in parts]) for name, _ in parts[0]})
         return round(fmean(parts)) if isinstance(parts[0], int) else fmean(parts)
 
     each = [figures(risks) for risks in np.atleast_2d(np.asarray(draws, dtype=float))]
-    return each[0].model_validate(mean([one.model_dump() for one in each]))
+    return cast(Figures, mean(each)) if len(each) > 1 else each[0]
+
+
+def combined(draws: Floats) -> Floats:
+    """From each draw's estimate, low and high limit, those of all the draws.
+
+    A draw's interval allows for the patients but not for the fit, so the variance between draws is added, as in
+    Rubin's rules. No limit passes the widest draw's, which keeps a rate within 0 and 1.
+    """
+    (middle, low, high), between = draws.mean(axis=0), Z * draws[:, 0].std(axis=0)
+    low = np.maximum(middle - np.hypot(middle - low, between), draws[:, 1].min(axis=0))
+    high = np.minimum(middle + np.hypot(high - middle, between), draws[:, 2].max(axis=0))
+    return np.array([middle, low, high])
 
 
 def owners(patients: ArrayLike | None, rows: int) -> NDArray[np.intp]:

@@ -1,8 +1,10 @@
 """All the figures for one set of predictions, and the file that keeps them."""
 
 from pathlib import Path
+from statistics import fmean
 from typing import Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, ValidationError
 
@@ -31,28 +33,29 @@ class Performance(BaseModel, frozen=True):
 
 
 def performance(
-    outcomes: ArrayLike, risks: ArrayLike, threshold: float, patients: ArrayLike | None = None
+    outcomes: ArrayLike,
+    risks: ArrayLike,
+    threshold: float,
+    patients: ArrayLike | None = None,
+    acted_on: ArrayLike | None = None,
 ) -> Performance:
-    """`risks` may be the bootstrap's several draws, whose figures are averaged."""
-    seen = averaged(lambda draw: _performance(outcomes, draw, threshold, patients), risks)
-    table = seen.at_threshold
-    whole = {"fn": seen.events - table.tp, "tn": seen.n - seen.events - table.fp}  # Each mean was rounded apart.
-    return seen.model_copy(update={"at_threshold": table.model_copy(update=whole)})
-
-
-def _performance(outcomes: ArrayLike, risks: ArrayLike, threshold: float, patients: ArrayLike | None) -> Performance:
-    events, values = paired(outcomes, risks)
-    area = auc(events, values, patients)
+    """`risks` may be the bootstrap's several draws. `acted_on`, if given, stand in for them at the threshold."""
+    draws = np.atleast_2d(np.asarray(risks, dtype=float))
+    events, _ = paired(outcomes, draws[0])
+    area, count = averaged(lambda draw: auc(events, draw, patients), draws), int(events.sum())
+    acted_on = draws if acted_on is None else acted_on
+    table = averaged(lambda draw: at_threshold(events, draw, threshold, patients), acted_on)
+    whole = {"fn": count - table.tp, "tn": len(events) - count - table.fp}  # Each mean was rounded apart.
     return Performance(
         n=len(events),
-        events=int(events.sum()),
+        events=count,
         auc=area.estimate,
         auc_low=area.low,
         auc_high=area.high,
         auc_se=area.se or 0,
-        auprc=auprc(events, values),
-        calibration=calibration(events, values, patients),
-        at_threshold=at_threshold(events, values, threshold, patients),
+        auprc=fmean(auprc(events, draw) for draw in draws),
+        calibration=averaged(lambda draw: calibration(events, draw, patients), draws),
+        at_threshold=table.model_copy(update=whole),
     )
 
 

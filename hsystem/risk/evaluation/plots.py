@@ -17,7 +17,7 @@ from sklearn.metrics import roc_curve
 from hsystem.risk.evaluation.calibration import calibration_curve, calibration_groups
 from hsystem.risk.evaluation.decisions import net_benefit
 from hsystem.risk.evaluation.discrimination import auc
-from hsystem.risk.evaluation.estimates import Flags, Floats, averaged, owners, paired
+from hsystem.risk.evaluation.estimates import Flags, Floats, averaged, combined, owners, paired
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -81,7 +81,7 @@ def calibration_plot(outcomes: ArrayLike, risks: ArrayLike, patients: ArrayLike 
         counts, edges = np.histogram(draws, 40, (0, top))
         axes.stairs(0.1 * top * counts / counts.max(), edges, fill=True, color=GREY, alpha=0.35)
         if curves:
-            middle, low, high = np.mean(curves, axis=0)
+            middle, low, high = combined(np.array(curves))
             axes.fill_between(grid, low, high, color=COLOURS[0], alpha=0.15, linewidth=0)
             axes.plot(grid, middle, color=COLOURS[0], linewidth=1.8)
         else:

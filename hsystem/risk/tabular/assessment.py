@@ -51,8 +51,10 @@ def assess(
     model: RiskModel, sample: Sample, setting: Comparators, name: str, draws: Floats | None = None
 ) -> ModelAssessment:
     """`sample` has the model's inputs. `name` says which rows these are. `draws` stand in for the model's risks."""
-    risks, outside = np.atleast_2d(model.risks(sample.values) if draws is None else draws), model.outside(sample.values)
-    seen = performance(sample.events, risks, model.card.threshold, sample.patients)
+    own, outside = model.risks(sample.values), model.outside(sample.values)
+    risks = np.atleast_2d(own if draws is None else draws)
+    acted_on = _on_scale_of(own, risks) if len(risks) > 1 else risks
+    seen = performance(sample.events, risks, model.card.threshold, sample.patients, acted_on)
     rivals = {key: _facing(rival, sample) for key, rival in setting.rivals.items()}
     scores = {key: compared for key, rival in rivals.items() if (compared := _compare(sample, risks, rival))}
     warnings = [
@@ -68,7 +70,7 @@ def assess(
         if share > 0.25:
             warnings.append(f"In {name}, {share:.0%} of {shown(column)} is outside the training range: check its unit.")
     declined = int(np.sum(outside.any(axis=1) | model.too_incomplete(sample.values)))
-    groups = subgroups(sample, risks, model.card.threshold, setting.groups)
+    groups = subgroups(sample, risks, acted_on, model.card.threshold, setting.groups)
     return ModelAssessment(
         sample, risks, seen, {key: rivals[key] for key in scores}, scores, groups, declined, warnings
     )
@@ -83,6 +85,14 @@ def participant_flow(sample: Sample, without_outcome: int) -> ParticipantFlow:
         events=sample.events.sum(),
         with_imputed_inputs=np.isnan(sample.values).any(axis=1).sum(),
     )
+
+
+def _on_scale_of(own: Floats, draws: Floats) -> Floats:
+    """Each draw's ranking, with the final model's risks, so that the threshold picks out the same share of patients.
+
+    A round's model spreads its risks in its own way, and at the final model's threshold may call everyone or no one.
+    """
+    return np.asarray(np.sort(own)[rankdata(draws, axis=1).astype(int) - 1])
 
 
 def _facing(rival: ComparedScore, sample: Sample) -> ComparedScore:

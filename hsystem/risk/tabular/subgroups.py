@@ -35,10 +35,12 @@ def read_groups(frame: pd.DataFrame, asked: Sequence[str], headers: Headers) -> 
     return {(one.column.name, level): rows for one in columns for level, rows in _levels(one).items()}
 
 
-def subgroups(sample: Sample, draws: Floats, threshold: float, groups: Groups) -> list[Subgroup]:
+def subgroups(sample: Sample, draws: Floats, acted_on: Floats, threshold: float, groups: Groups) -> list[Subgroup]:
+    """`acted_on` stand in for `draws` at the threshold."""
+
     def figures(column: str, level: str, rows: Flags) -> Subgroup:
         events, risks, patients = sample.events[rows], draws[:, rows], sample.patients[rows]
-        table = averaged(lambda draw: at_threshold(events, draw, threshold, patients), risks)
+        table = averaged(lambda draw: at_threshold(events, draw, threshold, patients), acted_on[:, rows])
         enough = rarer(events) >= _LEAST_EVENTS
         return Subgroup(
             column=column,

@@ -11,7 +11,7 @@ from hsystem.core.errors import InputError
 from hsystem.risk.evaluation.calibration import calibration
 from hsystem.risk.evaluation.decisions import at_threshold, auprc, net_benefit, youden
 from hsystem.risk.evaluation.discrimination import auc, delong
-from hsystem.risk.evaluation.estimates import Estimate
+from hsystem.risk.evaluation.estimates import Estimate, averaged, wald
 from hsystem.risk.evaluation.performance import Metrics, performance, read_metrics
 from hsystem.risk.evaluation.plots import roc_plot
 from hsystem.risk.evaluation.report import Plot, ReportSection, ReportTable, render_report
@@ -104,3 +104,8 @@ def test_a_report_keeps_names_as_text_and_needs_no_other_file():
     (picture,) = re.findall('src="data:image/svg\\+xml;base64,([^"]+)"', page)
     assert "<b>" not in page and "http" not in page.replace(picture, "").replace("http-equiv", "")
     assert "&lt;b&gt;白蛋白 $x^$" in base64.b64decode(picture).decode()
+
+
+def test_draws_that_disagree_widen_the_interval_by_their_variance():
+    pooled = averaged(lambda draw: wald(draw[0], 0.4), [[0.7], [1.3]])
+    assert dict(pooled) == pytest.approx(dict(wald(1, 0.5)))  # 0.4² within a draw, and 0.3² between them.

@@ -126,6 +126,17 @@ def test_the_bootstrap_finds_chance_in_noise_though_each_model_fits_it(train, cu
     assert np.mean([run.test.auc for run in runs]) == pytest.approx(0.5, abs=0.05)
 
 
+def test_the_bootstraps_rates_are_of_the_final_model_at_its_threshold(train, cut_down):
+    """In noise each round's risks have another spread, so the threshold would pick out another share of patients."""
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame(random.normal(size=(150, 10))).add_prefix("x").assign(died=random.permutation(150) < 50)
+        training = train(table, "died", cut_down("default", "ridge", selectors={"all": {}}), bootstrap=20)
+        model, seen = training.model, training.metrics.test.at_threshold
+        called = np.sum(model.risks(training.test.sample.values) >= model.card.threshold)
+        assert seen.tp + seen.fp == pytest.approx(called, abs=1)
+
+
 def test_each_round_selects_afresh_and_keeps_a_patient_on_one_side(train, cut_down):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(60, 6))).add_prefix("x").assign(died=np.arange(60) < 20, id=range(60))
