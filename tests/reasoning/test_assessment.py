@@ -37,6 +37,11 @@ def test_more_decisions_about_the_same_patients_do_not_narrow_the_interval():
     assert (repeated.low, repeated.high) == approx((once.low, once.high), abs=0.03)
 
 
+def test_the_interval_of_a_nearly_perfect_auc_reaches_further_down_than_up():
+    area = metrics(decisions(*[(True, 5)] * 9, (True, -6), *[(False, -5)] * 10)).auc
+    assert area.value == approx(0.9) and area.low < 0.65 and 0.95 < area.high < 1  # Wilson's 9 of 10 is 0.60 to 0.98.
+
+
 def test_what_cannot_be_computed_is_undefined_and_a_perfect_score_is_not_certain():
     figures = metrics(decisions((True, 5), (True, 5), (True, 5)) * 2)
     assert figures.specificity == figures.npv == figures.auc == figures.kappa == UNDEFINED

@@ -33,18 +33,25 @@ class CaseResamples:
         self._counts = counts
         self._totals = np.array([times @ flat for times in times_drawn]).reshape(_RESAMPLES, *counts.shape[1:])
 
-    def estimate(self, statistic: Statistic) -> Estimate:
+    def estimate(self, statistic: Statistic, least: float = 0, most: float = 1) -> Estimate:
+        """Wilson's interval, for the number of trials in which a rate would vary as much as the resamples do.
+
+        Their own percentiles lie too close together with few cases, or near `least` or `most`, the scale's ends.
+        """
         with np.errstate(invalid="ignore", divide="ignore"):
             value, resampled = statistic(self._counts.sum(axis=0, keepdims=True))[0], statistic(self._totals)
-        if np.isnan(value):
+        if isnan(value):
             return UNDEFINED
-        low, high = np.nanpercentile(resampled, [2.5, 97.5])
-        if np.isclose(low, high):  # Resamples that all agree show too few cases, not certainty.
-            low = high = nan
-        return Estimate(estimate=value, low=low, high=high)
+        cases, share, interval = len(self._counts), (value - least) / (most - least), None
+        # Resamples that all agree show too few cases, not certainty.
+        if cases > 3 and not np.isclose(variance := np.nanvar(resampled) / (most - least) ** 2, 0):
+            trials = share * (1 - share) / variance * (cases - 3) / cases  # Fewer, as for Student's t.
+            interval = proportion(share * trials, trials)
+        limits = (interval or UNDEFINED).through(lambda end: least + end * (most - least))
+        return Estimate(estimate=value, low=limits.low, high=limits.high)
 
     def proportion(self, hits: Statistic, trials: Statistic) -> Estimate:
-        """Wilson's interval where each case gives one trial, or where resampling shows no spread."""
+        """Each case counts as one trial if it gives one, or if resampling shows no spread."""
         rate, per_case = self.estimate(lambda totals: hits(totals) / trials(totals)), trials(self._counts)
         if rate is UNDEFINED or (not isnan(rate.low) and per_case.max() > 1):
             return rate

@@ -41,7 +41,7 @@ def metrics(decisions: Sequence[RecordedDecision]) -> Agreement:
         ppv=sample.proportion(lambda t: t[:, 1, 1], lambda t: t[:, 1, 1] + t[:, 0, 1]),
         npv=sample.proportion(lambda t: t[:, 0, 0], lambda t: t[:, 0, 0] + t[:, 1, 0]),
         auc=_ranking(decided),
-        kappa=sample.estimate(_kappa),
+        kappa=sample.estimate(_kappa, least=-1),
     )
 
 

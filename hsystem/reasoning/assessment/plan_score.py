@@ -33,7 +33,9 @@ def plan_score(decisions: Sequence[RecordedDecision]) -> PlanScore:
     shares = np.array([[_shares(recorded[group]) for group in groups] for recorded in by_case.values()])
     cases, agreed, asked = shares.sum(axis=0).T
     return PlanScore(
-        total=CaseResamples(shares).estimate(lambda totals: totals[..., 1] / totals[..., 0] @ points),
+        total=CaseResamples(shares).estimate(
+            lambda totals: totals[..., 1] / totals[..., 0] @ points, most=points.sum()
+        ),
         out_of=int(points.sum()),
         groups=dict(zip(groups, points * agreed / cases, strict=True)),
         asked=asked / cases @ points,
