@@ -16,11 +16,12 @@ def conflicts(present: Mapping[str, Observation], graph: KnowledgeGraph) -> Iter
         if doubted and doubted.source != "user" and conflict.when.reduce(known) is True:
             keys = {atom.key: None for atom in atoms(conflict.when) if atom.reduce(known) is True}
             others = [present[key] for key in keys if key != conflict.doubts and key in present]
-            if against := [one.key for one in others if not _follows(doubted, one, conflict.needs_stated_change)]:
+            if against := [one.key for one in others if not follows(doubted, one, conflict.needs_stated_change)]:
                 yield conflict.doubts, against
 
 
-def _follows(doubted: Observation, other: Observation, needs_stated_change: bool) -> bool:
+def follows(doubted: Observation, other: Observation, needs_stated_change: bool) -> bool:
+    """Whether the doubted one is the newer, and so stands."""
     if other.source == "user":
         return False
     if order := stated_order(other, doubted):

@@ -16,6 +16,7 @@ class Lists(NamedTuple):
     between_values: Pattern
     between_tests: Pattern
     between_pair: Pattern
+    between_steps: Pattern
     last_item: Pattern
 
 

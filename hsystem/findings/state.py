@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from hsystem.core.results import Evidence, Finding, Reading, Value
 from hsystem.core.spans import Place
-from hsystem.findings.conflicts import conflicts
+from hsystem.findings.conflicts import conflicts, follows
 from hsystem.findings.corrections import corrected
 from hsystem.findings.derivation import with_derived
 from hsystem.findings.mentions.mention import Recency
@@ -109,6 +109,7 @@ def _unless_outdated(chosen: Observation, concept: Concept, operated: bool, chan
     if chosen.recency is Recency.NOW or chosen.mention is None:
         return chosen
     borne_out = chosen.end < changed_at or not chosen.mention.cue_names.isdisjoint(("elsewhere", "elsewhere_after"))
+    borne_out |= operated and chosen.recency is Recency.BEFORE
     has_ended = concept.kind == "Flag" and chosen.value is True and chosen.earlier > _SURELY_EARLIER
     passed = Trait.FLEETING in concept.traits and (has_ended or (borne_out and chosen.is_earlier))
     passed |= Trait.REVOCABLE in concept.traits and chosen.value is True and chosen.is_earlier
@@ -151,7 +152,7 @@ def _listed_and_denied(
         and present[concept.key].value is True
         and present[concept.key].source != "user"
         and not present[concept.key].doubt
-        and any(one.value is False and not one.is_earlier for one in timeline[concept.key])
+        and any(_denies_still(one, present[concept.key], concept) for one in timeline[concept.key])
         and not any(one.mention and "given" in one.mention.attributes for one in timeline[concept.key])
     ]
     return {
@@ -160,6 +161,12 @@ def _listed_and_denied(
         for key, one in present.items()
         if one.value is True and graph.terminology.concepts[key].is_a(broader)
     }
+
+
+def _denies_still(one: Observation, affirmed: Observation, concept: Concept) -> bool:
+    """A wish can change: "Full code at 11:00. Now comfort care only"."""
+    has_changed = Trait.REVOCABLE in concept.traits and follows(affirmed, one, needs_stated_change=True)
+    return one.value is False and not one.is_earlier and not has_changed
 
 
 def _finding(

@@ -6,15 +6,18 @@ from dataclasses import replace
 
 from hsystem.core.spans import Span
 from hsystem.findings.language import LISTS
+from hsystem.findings.mentions.recency import SERIAL
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import Token
 
 _RANGE = re.compile("[0-9][-~][0-9]")
+_PRESSURE = re.compile("[0-9]{2,3} ?/ ?[0-9]{2,3}(?![0-9/])")
 _AFTER_NAME = re.compile("[ :=]{0,4}")
 
 
 def mended(spans: Iterable[Span], folded: str, tokens: Sequence[Token], graph: KnowledgeGraph) -> list[Span]:
-    return list(_with_lists_split(_with_ranges_joined(_as_named(spans, folded, tokens, graph), folded), folded))
+    named = _with_series_alike(_as_named(spans, folded, tokens, graph), folded)
+    return list(_with_lists_split(_with_ranges_joined(named, folded), folded))
 
 
 def _as_named(spans: Iterable[Span], folded: str, tokens: Sequence[Token], graph: KnowledgeGraph) -> Iterator[Span]:
@@ -26,7 +29,19 @@ def _as_named(spans: Iterable[Span], folded: str, tokens: Sequence[Token], graph
     }
     for span in spans:
         label = named.get(span.start, span.label) if span.label in graph.language.sought.vital_labels else span.label
+        if label == "RESP" and _PRESSURE.match(folded, span.start):
+            label = "BP"  # In much of Europe, RR stands for Riva-Rocci.
         yield span if label == span.label else replace(span, label=label)
+
+
+def _with_series_alike(spans: Iterable[Span], folded: str) -> Iterator[Span]:
+    """Every step of "HR 88 -> 64 -> 46" is of the kind that the first is."""
+    last: Span | None = None
+    for span in spans:
+        if last and last.label != span.label and {last.label, span.label} <= SERIAL:
+            is_a_step = LISTS.between_steps.fullmatch(folded, last.end, span.start)
+            span = replace(span, label=last.label) if is_a_step and folded[span.start : span.end].isdigit() else span
+        yield (last := span)
 
 
 def _with_lists_split(spans: Iterable[Span], folded: str) -> Iterator[Span]:

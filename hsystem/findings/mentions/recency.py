@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from hsystem.findings.language import LISTS
 from hsystem.findings.mentions.cues import REACHES, TOUCHES, Claim
 from hsystem.findings.mentions.mention import Mention, Recency
 
+# The labels whose values are written as a series.
+SERIAL = frozenset({"BP", "PULSE", "RESP", "TEMP", "SPO2", "GCS", "NIHSS", "RESULT", "VOLUME", "SHIFT_SIZE"})
 _BRACKET_REACH, _BEFORE_BRACKET = 24, 4  # Characters.
 # Each cue's name, what it says, and how firmly it must hold.
 _CUES = (
@@ -28,6 +31,13 @@ def recency_of(mention: Mention, previous: Mention | None, claims: Sequence[Clai
     if worded:
         return min(worded, key=lambda found: found[0])[1]
     return Recency.NOW if "postop" in mention.attributes else Recency.UNSAID
+
+
+def is_next_step(mention: Mention, previous: Mention | None, folded: str) -> bool:
+    """Whether an arrow leads to it from a value of its kind."""
+    if previous is None or previous.label != mention.label or mention.label not in SERIAL:
+        return False
+    return bool(LISTS.between_steps.fullmatch(folded, previous.end, mention.start))
 
 
 def _is_an_aside(mention: Mention, previous: Mention | None, claims: Sequence[Claim], folded: str) -> bool:

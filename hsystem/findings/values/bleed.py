@@ -41,7 +41,7 @@ def read_bleed(mentions: Sequence[Mention], quantities: Quantities, is_known: bo
     has_loose_site = any(detail.label == "SITE" for detail in loose)
     if not has_loose_site:  # With no bleed named, "extension" could be anything's.
         stems = quantities.graph.terminology.concepts["ventricles"].stems
-        ventricular = [m for m in ventricular if any(stem in m.words for stem in stems)]
+        ventricular = [m for m in ventricular if m.names("ivh_large") or any(stem in m.words for stem in stems)]
 
     denials = clear_of_blood(mentions, scans)
     if denials:  # A dense area is not blood, if the report goes on to say that there is none.

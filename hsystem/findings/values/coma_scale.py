@@ -16,6 +16,7 @@ _GCS_PART = {
 }
 _GCS_PART_NAME = re.compile(rf"(?<![a-z])(?:{'|'.join(_GCS_PARTS.values())})[ :=,\-]{{0,3}}\Z")
 _GCS_TRIPLE = re.compile(r"(?<![0-9])([1-4]) ?[/+\-] ?([1-5]) ?[/+\-] ?([1-6])(?![0-9])")
+_OTHER_TRIPLE = re.compile("[0-9]/[0-9]{1,2}/[0-9]")
 
 
 def read_coma_scale(mention: Mention, quantities: Quantities) -> Iterator[Observation]:
@@ -35,6 +36,8 @@ def read_coma_scale(mention: Mention, quantities: Quantities) -> Iterator[Observ
     if match := _GCS_TRIPLE.search(text):
         parts = dict(zip(_GCS_PARTS, map(float, match.groups()), strict=True))
         text = text.replace(match[0], ";")
+    elif _OTHER_TRIPLE.search(text):
+        return  # Three scales in a row, as in "NIHSS/GCS/ICH 6/15/0", or a date.
     text = re.sub(r";[~-][0-9]", ";", text)  # The rest of a part given as a range: V4~5.
     total = AMOUNT.search(COMA_SCALE.out_of_fifteen.sub("", text))
 

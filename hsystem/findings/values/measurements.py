@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from hsystem.findings.language import MEASUREMENTS
 from hsystem.findings.mentions.mention import Mention
+from hsystem.findings.mentions.recency import is_next_step
 from hsystem.findings.observations import Observation, observe
 from hsystem.findings.values.coma_scale import read_coma_scale
 from hsystem.findings.values.numbers import AMOUNT, in_digits, midpoint
@@ -23,7 +24,7 @@ def read_measurements(mentions: Sequence[Mention], quantities: Quantities) -> It
     charted = Counter(m.sentence for m in mentions if m.label in _VITAL_SIGNS or m.label in ("BP", "GCS"))
     # The figure in "eyes open to voice (3)" is that part's, and no total.
     described = {m.end + gap for m in mentions if any(concept.implies for concept in m.concepts) for gap in (1, 2)}
-    for mention in mentions:
+    for previous, mention in zip([None, *mentions], mentions, strict=False):
         if not mention.is_affirmed or (
             mention.label == "GCS" and mention.start in described and len(mention.words) == 1
         ):
@@ -41,8 +42,9 @@ def read_measurements(mentions: Sequence[Mention], quantities: Quantities) -> It
             yield observe(mention, "age", int(split[1] + split[2]))
         elif mention.label in _VITAL_SIGNS:
             for sign in quantities.read(mention, mention.concepts[0]):
-                alone = sign.is_bare and mention.label != "TEMP" and charted[mention.sentence] == 1
-                is_bare = sign.is_bare or "tracing" in mention.cue_names
+                unnamed = sign.is_bare and not is_next_step(mention, previous, quantities.note.folded)
+                alone = unnamed and mention.label != "TEMP" and charted[mention.sentence] == 1
+                is_bare = unnamed or "tracing" in mention.cue_names
                 yield sign._replace(is_bare=is_bare).doubted("ambiguous" if alone else None)
         elif mention.label in _PLAIN:
             yield from quantities.read(mention, mention.concepts[0])

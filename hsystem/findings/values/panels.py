@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 from hsystem.findings.language import LISTS, MEASUREMENTS
 from hsystem.findings.mentions.mention import LONGEST_MENTION, Mention
+from hsystem.findings.mentions.recency import is_next_step
 from hsystem.findings.observations import Observation
 from hsystem.findings.values.numbers import NUMBER
 from hsystem.findings.values.quantities import Quantities
@@ -100,6 +101,7 @@ def _pairs(
         is_another_time = (result.attributes, result.recency) != (first.attributes, first.recency) or result.target(
             "time"
         ) != first.target("time")
+        is_another_time |= is_next_step(result, before, folded)
         if (result is first or is_another_time or test is not last) and not _is_ratio(test, folded):
             yield test, result if test is not last else _in_the_unit_of(first, result)
         before = result
