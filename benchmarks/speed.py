@@ -85,13 +85,18 @@ def beside_medspacy(python: str, english: list[str], note: Path) -> None:
         for shortest, longest in (400, 860), (2000, 4000):
             if texts := [text for text in english if shortest <= len(text) < longest][:SAMPLE]:
                 name = f"medspaCy, a note ({len(texts)} notes, mean {statistics.mean(map(len, texts)):.0f} characters)"
-                in_turns(name, partial(each, texts), partial(each_planned, texts))
+                in_turns(f"{name}, plan", partial(each, texts), partial(planned_singly, texts))
+                in_turns(f"{name}, plan_many", partial(each, texts), partial(planned_together, texts))
     asked = f"{terms}\n{json.dumps([note.read_text('utf-8')])}\n".encode()
     cold = partial(median_ms, partial(run, python, PEER, input=asked), 1)
     in_turns("medspaCy, cold", cold, partial(median_ms, partial(run, HSYSTEM, "plan", note), 1))
 
 
-def each_planned(texts: list[str]) -> float:
+def planned_singly(texts: list[str]) -> float:
+    return median_ms(lambda: list(map(advisor.plan, texts)), 1) / len(texts)
+
+
+def planned_together(texts: list[str]) -> float:
     return median_ms(partial(advisor.plan_many, texts), 1) / len(texts)
 
 

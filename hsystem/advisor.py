@@ -49,7 +49,7 @@ class Advisor:
         """`ontology` are Turtle overlays. With `endpoint`, the graph comes from that SPARQL store.
 
         `risk_models` are folders from `hsystem risk train`, whose estimates are added to each result.
-        `threads` share the tagging of one note: give 1 where each core has a process of its own.
+        `threads` share a note's tagging, and the notes of `plan_many`: give 1 where each core has a process of its own.
         """
         folder = Path(model or MODEL)
         overlays = [ontology] if isinstance(ontology, str | Path) else ontology
@@ -163,7 +163,9 @@ class Advisor:
         """One result for each note, in order, the same as `plan` gives."""
         if isinstance(texts, str):
             raise InputError("plan_many takes a list of notes; for one note, call plan")
-        return [self.plan(text, lang=lang, findings=findings) for text in texts]
+        # The network runs without Python's lock, so one note is tagged while another is reasoned about.
+        with ThreadPoolExecutor(self.tagger.thread_count) as threads:
+            return list(threads.map(partial(self.plan, lang=lang, findings=findings), texts))
 
 
 @cache

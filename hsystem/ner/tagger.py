@@ -126,7 +126,7 @@ class WindowTagger(ABC):
 
 class Tagger(WindowTagger):
     def __init__(self, folder: Path = MODEL, threads: int | None = None) -> None:
-        self._thread_count = threads or min(os.cpu_count() or 1, _MOST_THREADS)
+        self.thread_count = threads or min(os.cpu_count() or 1, _MOST_THREADS)
         card = ModelCard.read(folder)
         self.version = verified_version(folder, card)
         try:
@@ -141,10 +141,10 @@ class Tagger(WindowTagger):
 
     def _each(self, read: Callable[[Window], Scores], parts: list[Window]) -> Iterable[Scores]:
         """Windows side by side beat threads inside one window."""
-        if len(parts) == 1 or self._thread_count == 1:
+        if len(parts) == 1 or self.thread_count == 1:
             return map(read, parts)
         if (process := os.getpid()) not in self._threads:  # A forked process inherits a pool, but not its threads.
-            self._threads[process] = ThreadPoolExecutor(self._thread_count)
+            self._threads[process] = ThreadPoolExecutor(self.thread_count)
         # The longest first, so that the threads finish together. This thread is one of them.
         waiting, done = iter(sorted(parts, key=lambda part: -len(part.words))), {}
 
@@ -152,7 +152,7 @@ class Tagger(WindowTagger):
             for part in waiting:
                 done[part.kept] = read(part)
 
-        others = [self._threads[process].submit(work) for _ in range(min(len(parts), self._thread_count) - 1)]
+        others = [self._threads[process].submit(work) for _ in range(min(len(parts), self.thread_count) - 1)]
         work()
         for other in others:
             if not other.cancel():
