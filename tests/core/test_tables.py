@@ -9,7 +9,7 @@ from openpyxl import Workbook, load_workbook
 
 from hsystem.core.errors import InputError
 from hsystem.core.tables import Table, find_column, write_table
-from hsystem.core.tables.frames import dates, numbers, read_frame, write_frame
+from hsystem.core.tables.frames import dates, numbers, read_frame, without_totals, write_frame
 
 NOTE = ' 患者意识不清，"嗜睡"; GCS 7,\r\n头颅CT：左侧基底节区出血。'
 ROWS = [["Audit, 2026"], [], ["ID", "Volume mL ", "备注"], ["007", "12,5", NOTE], ["", "", ""], ["8", "", "无"]]
@@ -97,6 +97,13 @@ def test_a_bad_table_is_refused_by_place(name, content, message, tmp_path):
     with pytest.raises(InputError, match=message) as refusal:
         read_frame(path)
     assert "Secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("labels", "kept"), [("a b c Total Mean", 3), ("total partial partial partial total", 5), ("total", 1)]
+)
+def test_rows_that_sum_up_are_dropped_but_not_a_value_so_spelt(labels, kept):
+    assert len(without_totals(pd.DataFrame({"resection": labels.split()}))) == kept
 
 
 def column(text):

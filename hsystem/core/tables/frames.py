@@ -70,6 +70,12 @@ def write_frame(frame: pd.DataFrame, target: Path) -> None:
     write_table(target, dict(zip(map(str, frame.columns), types, strict=True)), rows)
 
 
+def without_totals(frame: pd.DataFrame) -> pd.DataFrame:
+    """Less the rows that sum up, among the last three. A word that is used above them too is a value, and stays."""
+    above, last = frame.iloc[:-3, 0], frame.iloc[1:, 0].tail(3)
+    return frame.drop([row for row, label in last.items() if is_total(label) and not (above == label).any()])
+
+
 def is_total(label: object) -> bool:
     """The label of a row that sums up the others."""
     return bare(label) in WORDS["cells"]["total"]

@@ -36,9 +36,13 @@ def write_table(
                 for row in rows:
                     sheet.append(row)
         else:
-            text = codecs.getwriter("utf-8-sig")(file, "backslashreplace")  # Excel needs the mark to show Chinese.
-            cells = (["" if cell is None else inert(cell_text(cell)) for cell in row] for row in chain([columns], rows))
-            csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",").writerows(cells)
+            write_csv(file, chain([[*columns]], rows), "\t" if suffix == ".tsv" else ",")
+
+
+def write_csv(file: BinaryIO, rows: Iterable[Cells], separator: str = ",") -> None:
+    text = codecs.getwriter("utf-8-sig")(file, "backslashreplace")  # Excel needs the mark to show Chinese.
+    cells = (["" if cell is None else inert(cell_text(cell)) for cell in row] for row in rows)
+    csv.writer(text, delimiter=separator).writerows(cells)
 
 
 def inert(cell: str) -> str:

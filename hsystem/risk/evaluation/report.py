@@ -1,6 +1,5 @@
 """One HTML page that needs no other file, runs no script and makes no request."""
 
-import csv
 import io
 from base64 import b64encode
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from html import escape
 from importlib.resources import files
 
 from hsystem.core.resources import VERSION
-from hsystem.core.tables import inert
+from hsystem.core.tables.writing import write_csv
 from hsystem.risk.evaluation.estimates import Estimate
 
 Cell = str | int | float | Estimate | None
@@ -76,10 +75,8 @@ def report_files(sections: Sequence[ReportSection]) -> dict[str, str]:
             if isinstance(block, Plot) and block.name:
                 found[f"report-figures/{section.prefix}{block.name}.svg"] = block.svg
             elif isinstance(block, ReportTable) and block.name:
-                text = io.StringIO()
-                text.write("\ufeff")  # Without the mark, Excel misreads Chinese.
-                csv.writer(text).writerows([inert(cell_text(c)) for c in row] for row in (block.header, *block.rows))
-                found[f"report-tables/{section.prefix}{block.name}.csv"] = text.getvalue()
+                write_csv(file := io.BytesIO(), ([*map(cell_text, row)] for row in (block.header, *block.rows)))
+                found[f"report-tables/{section.prefix}{block.name}.csv"] = file.getvalue().decode()
     return found
 
 

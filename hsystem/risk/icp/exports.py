@@ -8,7 +8,7 @@ import pandas as pd
 
 from hsystem.core.errors import InputError
 from hsystem.core.tables import ColumnRoles, shown
-from hsystem.core.tables.frames import is_total, read_frame
+from hsystem.core.tables.frames import read_frame, without_totals
 from hsystem.core.tables.names import Given
 from hsystem.risk.icp.columns import monitor_roles
 from hsystem.risk.icp.patients import details, identifiers
@@ -42,8 +42,7 @@ def records_of(
 ) -> list[Record]:
     """`read_export` for tables in pandas. Records are in the order of the patients' names."""
     roles = monitor_roles(columns)
-    export = export if export.index.is_unique else export.reset_index(drop=True)
-    export = export.drop([row for row, label in export.iloc[-3:, 0].items() if is_total(label)])
+    export = without_totals(export if export.index.is_unique else export.reset_index(drop=True))
     if (column := roles.find("patient", export)) and len(export) > _BURST and export[column].is_unique:
         export = export.drop(columns=column)  # An "ID" that numbers the rows.
     for role in roles.given.keys() - {"icp", "map"}:

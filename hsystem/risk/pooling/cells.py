@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hsystem.core.tables import ColumnRoles, bare
-from hsystem.core.tables.frames import Series, missing, numbers, refuse
+from hsystem.core.tables.cells import WORDS
+from hsystem.core.tables.frames import Series, as_text, missing, numbers, refuse
 from hsystem.risk.pooling.probast import DOMAINS, OVERALL, SPELLINGS, Rating
 
 ROLES = ColumnRoles("studies")
@@ -65,7 +66,7 @@ def ratings(frame: pd.DataFrame) -> dict[str, dict[Any, Any]]:
     found = {}
     for domain in (*DOMAINS, OVERALL):
         marked = ROLES.find(domain, frame)
-        if name := marked or next((name for name in frame if bare(name).rstrip("s") == domain.rstrip("s")), None):
+        if name := marked or ROLES.find(f"plain_{domain}", frame):
             cells = frame[name]
             read, given = _text(cells).map(_rating), ~missing(cells)
             if marked or (read.notna() & given).any():
@@ -79,5 +80,5 @@ def _rating(cell: str) -> Rating | None:
 
 
 def _text(cells: Series) -> Series:
-    text = cells.astype("str").fillna("").str.normalize("NFKC").str.strip().str.replace("·", ".")
-    return text.mask(text.str.lower().isin(("nr", "not reported", "未报告")), "")
+    text = as_text(cells).str.normalize("NFKC").str.strip().str.replace("·", ".")
+    return text.mask(text.str.lower().isin(WORDS["cells"]["not_reported"]), "")

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from hsystem.core.errors import InputError
-from hsystem.core.tables import bare, shown
+from hsystem.core.tables import ColumnRoles, bare, shown
 from hsystem.core.tables.frames import Series, is_total, missing, read_frame
 from hsystem.risk.evaluation.folders import METRICS
 from hsystem.risk.evaluation.performance import read_metrics
@@ -45,7 +45,7 @@ def studies_of(frame: pd.DataFrame, *, by: str | None = None) -> list[Validation
     figures, ratings = cells.c_indices(frame), cells.ratings(frame)
     for name in ("n", "events", "non_events", *TwoByTwo._fields, *_RATES):
         figures[name] = (cells.shares if name in _RATES else cells.counts)(cells.column(frame, name))
-    group_column = next((name for name in frame if by and bare(name) == bare(by)), None)
+    group_column = by and ColumnRoles("studies", {"subgroup": by}).find("subgroup", frame)
     names, groups = _labels(labels), _labels(frame[group_column]) if group_column else {}
     by_bias = bool(by and ratings and bare(by) == "probast")
     if by and not by_bias and not group_column:
@@ -54,7 +54,7 @@ def studies_of(frame: pd.DataFrame, *, by: str | None = None) -> list[Validation
     for number, (row, values) in enumerate(figures.iterrows(), 1):
         given = values.dropna().to_dict()
         rated = probast.completed({domain: column[row] for domain, column in ratings.items() if row in column})
-        if given or rated or row in names:  # A name alone may be a study whose figures were forgotten.
+        if given or rated or bare(names.get(row, "")):  # A name alone may be a study whose figures were forgotten.
             group = rated.get(probast.OVERALL, "unclear") if by_bias else groups.get(row)
             studies.append(replace(_study(names.get(row, f"Study {number}"), row, given), group=group, probast=rated))
     return studies

@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 
 from hsystem.core.tables import shown
 from hsystem.risk.evaluation.decisions import at_threshold, youden
-from hsystem.risk.evaluation.discrimination import auc, delong
+from hsystem.risk.evaluation.discrimination import area, auc, delong
 from hsystem.risk.evaluation.estimates import Floats, rarer
 from hsystem.risk.evaluation.performance import Performance, performance
 from hsystem.risk.model.encoding import Places
@@ -98,8 +98,7 @@ def _on_scale_of(own: Floats, draws: Floats) -> Floats:
 def _facing(rival: ComparedScore, sample: Sample) -> ComparedScore:
     """A low GCS is the bad one."""
     known = np.isfinite(rival.scores)
-    ranks, events = rankdata(rival.scores[known]), sample.events[known]
-    if (ranks[events] - (len(ranks) + 1) / 2).sum() >= 0:
+    if not rarer(sample.events[known]) or area(sample.events[known], rival.scores[known]) >= 0.5:
         return rival
     return replace(rival, scores=-rival.scores, basis=f"{rival.basis}; reversed, as lower goes with the event here")
 

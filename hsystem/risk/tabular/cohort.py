@@ -18,7 +18,7 @@ from hsystem.risk.tabular.recipes import Recipe
 from hsystem.risk.tabular.sample import Sample, Split
 from hsystem.risk.tabular.scopes import scope_warnings, shared_scope
 from hsystem.risk.tabular.source import columns_named, is_simulated, patient_column, read_patients, with_findings
-from hsystem.risk.tabular.vocabulary import ROLES, SIMULATED, SourcePaper, named_like, vocabulary
+from hsystem.risk.tabular.vocabulary import ROLES, SourcePaper, named_like, vocabulary
 
 MOST_PREDICTORS, MOST_LEVELS = 2000, 50
 
@@ -152,7 +152,7 @@ def _repeats(read: Sequence[ReadColumn], kept: Container[str]) -> dict[str, str]
 
 def _barred(name: str, study: SourcePaper, headers: Headers, asked_for: bool) -> str | None:
     words = vocabulary()
-    if not asked_for and (named_like(name, words.output) or column_key(name) == SIMULATED):
+    if not asked_for and (named_like(name, words.output) or ROLES.find("simulated", [name])):
         return OUTPUT
     later = words.later + words.endoscopic * study.before_endoscopy
     if named_like(name, later) and not named_like(name, words.earlier):

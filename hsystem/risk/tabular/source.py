@@ -8,11 +8,11 @@ import pandas as pd
 
 from hsystem.core.errors import InputError
 from hsystem.core.tables import column_key, find_column, shown
-from hsystem.core.tables.frames import flags_and_faults, is_total, read_frame, refuse, words
+from hsystem.core.tables.frames import flags_and_faults, read_frame, refuse, without_totals, words
 from hsystem.risk.model.card import CohortColumn
 from hsystem.risk.model.encoding import Places
 from hsystem.risk.tabular.headers import PRESSURES, Headers
-from hsystem.risk.tabular.vocabulary import ROLES, SIMULATED, named_like, vocabulary
+from hsystem.risk.tabular.vocabulary import ROLES, named_like, vocabulary
 
 Source = str | Path | pd.DataFrame
 
@@ -20,10 +20,9 @@ _PRESSURE = r"^([0-9.]+) *[/\\] *([0-9.]+) *(?:mm ?hg)?$"
 
 
 def open_table(source: Source, wanted: Sequence[str], encoding: str | None) -> pd.DataFrame:
-    """Messages name a row by the frame's index. A file's last row may be its totals, which are no patient."""
+    """Messages name a row by the frame's index. A file's last rows may be its totals, which are no patient."""
     if not isinstance(source, pd.DataFrame):
-        frame = read_frame(source, wanted, encoding)
-        return frame[:-1] if len(frame) > 1 and is_total(frame.iloc[-1, 0]) else frame
+        return without_totals(read_frame(source, wanted, encoding))
     frame = source.rename(columns=str)
     if frame.empty or len(set(map(column_key, frame.columns))) < len(frame.columns):
         raise InputError("the table needs rows, and a different name for each column")
@@ -87,5 +86,5 @@ def read_patients(frame: pd.DataFrame, column: str | None) -> Places:
 
 
 def is_simulated(frame: pd.DataFrame) -> bool:
-    column = find_column(frame, SIMULATED)
+    column = ROLES.find("simulated", frame)
     return column is not None and bool(flags_and_faults(frame[column])[0].any())

@@ -66,6 +66,10 @@ def test_a_row_with_only_a_name_is_reported():
     assert review.notes == ["Li 2021: it has no figure to pool."] and review.c_index.studies == 2
 
 
+def test_a_row_of_punctuation_is_no_study():
+    assert len(read("study|auc|se\nA|.8|.02\nB|.7|.03\n```||")) == 2
+
+
 def test_probast_overall_is_the_worst_domain():
     header = "auc|se|participants|predictors|outcome|rob_outcome|analysis"
     studies = read(
