@@ -86,7 +86,7 @@ def _print_cards(console: Console, title: str, cards: Mapping[str, PlanScorecard
     for start in range(0, len(cards), _MOST_COLUMNS):
         shown = dict(list(cards.items())[start : start + _MOST_COLUMNS])
         table = _figures(title, {name: card.overall for name, card in shown.items()})
-        table.add_row("plan score", *(_total(card.plan_score) for card in shown.values()))
+        table.add_row("plan score", *(_total(card.plan_score, "\n") for card in shown.values()))
         console.print("", table)
 
 
@@ -95,14 +95,15 @@ def _score_lines(score: PlanScore) -> list[str]:
         return ["Plan score: n/a"]
     groups = ", ".join(f"{group} {earned:.1f}/{POINTS[group]}" for group, earned in score.groups.items())
     return [
-        f"Plan score: {_total(score)}. Questions left {score.asked:.1f} points unearned.",
+        f"Plan score: {_total(score, ' ')}. Questions left {score.asked:.1f} points unearned.",
         f"  {groups}",
         "  The split of the 85 therapeutic points is ours, not the paper's.",
     ]
 
 
-def _total(score: PlanScore) -> str:
-    return f"{_estimate(score.total, 1, 0, ' ')} of {score.out_of}" if score.out_of else "n/a"
+def _total(score: PlanScore, gap: str) -> str:
+    figure, _, interval = _estimate(score.total, 1, 0, " ").partition(" ")
+    return f"{figure} of {score.out_of}{gap}{interval}".strip() if score.out_of else "n/a"
 
 
 def _estimate(estimate: Estimate, factor: int, digits: int, gap: str) -> str:

@@ -1,5 +1,7 @@
 """The parts of a report, in the terminal."""
 
+import re
+
 from rich import box, table
 
 from hsystem.cli.terminal import plain_console
@@ -17,7 +19,8 @@ def show(*parts: Block | ReportSection, style: str | None = None) -> None:
         elif isinstance(part, str):
             console.print(printable(part), style=style)
         elif isinstance(part, Listing):
-            console.print(*map(printable, part.text.splitlines()), sep="\n", soft_wrap=True)
+            spaced = re.sub("[^ \n]+", lambda word: printable(word[0]), part.text)  # `printable` would close the gaps.
+            console.print(spaced, style=style, soft_wrap=True)
         elif isinstance(part, ReportTable):
             columns = (table.Column(name, overflow="fold") for name in part.header)
             drawn = table.Table(*columns, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)

@@ -54,7 +54,7 @@ def _show_course(record: Record, course: Course) -> None:
         for name, signal, low, high in lines:
             scale = f"{low}-{high}{'%' if name == 'Risk' else ' mmHg'}"
             show(Listing(f"  {name:5}{_bars(signal, record.length, low, high)} {scale}"))
-        show(f"{'':7}0{f'{course.hours:.0f} h':>{_WIDTH - 1}}", style="dim")
+        show(Listing(f"{'':7}0{f'{course.hours:.0f} h':>{_WIDTH - 1}}"), style="dim")
     show(*course_blocks(course))
     show(*course.notes, "", style="yellow")
 

@@ -38,6 +38,10 @@ class Estimate(BaseModel, frozen=True):
     def text(self, digits: int = 3) -> str:
         return f"{self.estimate:.{digits}f} ({self.low:.{digits}f} to {self.high:.{digits}f})"
 
+    def short(self) -> str:
+        """For a narrow column, of a figure that is never negative."""
+        return self.text(2).replace(" to ", "-")
+
 
 def wald(value: float, se: float) -> Estimate:
     return Estimate(estimate=value, low=value - Z * se, high=value + Z * se, se=se)

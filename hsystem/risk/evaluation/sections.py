@@ -34,7 +34,7 @@ _ROWS: dict[str, Callable[[Performance], Cell]] = {
 
 def performance_table(columns: Mapping[str, Performance], brief: bool = False) -> ReportTable:
     names = [name for name in _ROWS if not brief or name.startswith(("Rows", "AUC", "Calibration"))]
-    rows = [[name, *map(_ROWS[name], columns.values())] for name in names]
+    rows = [[name.partition(" (ideal")[0] if brief else name, *map(_ROWS[name], columns.values())] for name in names]
     return ReportTable(["With 95% intervals", *columns], rows, "performance")
 
 

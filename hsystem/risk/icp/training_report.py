@@ -48,7 +48,7 @@ def time_table(validation: CohortFigures) -> ReportTable:
     rows: list[list[Cell]] = []
     for point in validation.time_points:
         seen = point.performance
-        ranking = [seen.c_index.text(2).replace(" to ", "-"), f"{seen.auprc:.2f}"] if seen else [None] * 2
+        ranking = [seen.c_index.short(), f"{seen.auprc:.2f}"] if seen else [None] * 2
         rows.append([point.hours, point.n, point.deaths, *ranking, *_errors(point.own)])
     return ReportTable(["Hour", "n", "Deaths", "AUC", "AUPRC", "Accuracy", "False +", "False -"], rows)
 

@@ -87,9 +87,9 @@ def _subgroup_table(review: Review) -> ReportTable:
         pooled, accuracy = part.c_index, part.accuracy
         row: list[Cell] = [part.group, sum(study.group == part.group for study in review.studies)]
         if review.c_index:
-            row += [pooled.text(2), pooled.method, _i2(pooled)] if pooled else [None] * 3
+            row += [pooled.short(), pooled.method, _i2(pooled)] if pooled else [None] * 3
         if review.accuracy:
-            row += [accuracy.sensitivity.text(2), accuracy.specificity.text(2)] if accuracy else [None] * 2
+            row += [accuracy.sensitivity.short(), accuracy.specificity.short()] if accuracy else [None] * 2
         rows.append(row)
     header = ["c-index", "Method", "I²"] * bool(review.c_index) + ["Sensitivity", "Specificity"] * bool(review.accuracy)
     return ReportTable(["Subgroup", "Studies", *header], rows)

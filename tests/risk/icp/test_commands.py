@@ -5,6 +5,9 @@ import sys
 import pandas as pd
 import pytest
 
+from hsystem.cli.figures import show
+from hsystem.risk.evaluation.report import Listing
+
 
 def test_predict_gives_json_and_a_table_without_the_risk_extra(trained, stay, tmp_path):
     (tmp_path / "model.json").write_text(trained.model.model_dump_json())
@@ -35,3 +38,8 @@ def test_a_parquet_file_of_lists_gets_a_message(listed, command, tmp_path):
     pd.DataFrame(columns | {listed: [[1, 2], [3]]}).to_parquet(export := tmp_path / "export.parquet")
     done = command("icp", "predict", export)
     assert (done.returncode, f"column {listed}, row 1: the cell is" in done.stderr) == (2, True)
+
+
+def test_a_chart_keeps_its_spaces_and_loses_control_characters(capsys):
+    show(Listing("  Risk    ▁  ▂\x1b\n0      8 h"))
+    assert capsys.readouterr().out == "  Risk    ▁  ▂ \n0      8 h\n"
