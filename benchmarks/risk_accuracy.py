@@ -111,7 +111,8 @@ if __name__ == "__main__":
         noise("univariate", "logistic", range(20 * options.seeds), graph)
         noise("boruta", "extra_trees", range(8 * options.seeds), graph)
     if options.only in (None, "bootstrap"):
-        for design in (("default", 200, 20, 0.6), ("default", 200, 20, 0), ("logistic", 100, 5, 0.9)):
-            small(*design, range(20 * options.seeds), graph)
+        small("default", 200, 20, 0.6, range(20 * options.seeds), graph)
+        small("default", 200, 20, 0, range(8 * options.seeds), graph)
+        small("logistic", 100, 5, 0.9, range(20 * options.seeds), graph)
     if options.only in (None, "shap"):
         shap_error(graph)

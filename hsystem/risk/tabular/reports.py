@@ -58,7 +58,8 @@ def training_files(
             f"The whole fit was repeated on {resampled.rounds} resamples of the patients. The AUC is"
             f" {resampled.apparent_auc:.3f} on the rows that the model learned from, and {resampled.out_of_bag_auc:.3f}"
             f" on those that a round did not draw. By the .632+ rule, the latter have weight {resampled.weight:.2f} in"
-            " every figure and curve below."
+            " every figure and curve below. Intervals allow for the variation between rounds, but in a small cohort"
+            " those of the AUC and the slope are still somewhat too narrow."
         )
         if len(recipe.learners) > 1 and metrics.learner == recipe.favourite:
             method += " The rounds used this learner alone, as it was named beforehand."
