@@ -21,6 +21,20 @@ _FARTHEST, _NEXT_LINE, _NEIGHBOUR = 50, 4, 16
 
 
 def read_tests(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[Observation]:
+    """A result that could be in either of two units is in the one that the test had before: "glucose 312, now 38"."""
+    last_unit: dict[str, str] = {}
+    for test, result, concept in _results(mentions, quantities):
+        if amount := quantities.amount(result):
+            number, units = amount
+            possible = [scale.unit for scale in quantities.scales(concept, number, units)]
+            if len(possible) == 1:
+                last_unit[concept.key] = possible[0]
+            elif last_unit.get(concept.key) in possible:
+                units = [last_unit[concept.key]]
+            yield from quantities.observe(result, concept, number, units, test)
+
+
+def _results(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[tuple[Mention, Mention, Concept]]:
     named = {mention.start: mention for mention in mentions if mention.label == "TEST"}
     runs = [list(run) for _, run in groupby(_entries(mentions, quantities), key=lambda mention: mention.label)]
     for tests, results in pairwise(runs):
@@ -29,8 +43,9 @@ def read_tests(mentions: Sequence[Mention], quantities: Quantities) -> Iterator[
                 result.is_affirmed
                 and not _CODE.match(result.words)
                 and (concept := _measured(test, result, quantities))
+                and not _is_of_spinal_fluid(test, concept)
             ):
-                yield from () if _is_of_spinal_fluid(test, concept) else quantities.read(result, concept, test)
+                yield test, result, concept
 
 
 def _is_of_spinal_fluid(test: Mention, concept: Concept) -> bool:

@@ -36,11 +36,16 @@ class Quantities:
         return match.entries if match and MEASUREMENTS.before_unit.fullmatch(tail, 0, match.start) else []
 
     def read(self, mention: Mention, concept: Concept, *others: Mention) -> list[Observation]:
+        amount = self.amount(mention)
+        return self.observe(mention, concept, *amount, *others) if amount else []
+
+    def amount(self, mention: Mention) -> tuple[float, list[str]] | None:
+        """Its number, and what its unit could be."""
         text = self.digits(mention)
         amount = AMOUNT.search(text)
         if not amount or amount.start() >= len(in_digits(mention.words)):
-            return []
-        return self.observe(mention, concept, midpoint(amount), self.units(text, amount.end()), *others)
+            return None
+        return midpoint(amount), self.units(text, amount.end())
 
     def observe(
         self, mention: Mention, concept: Concept, number: float, units: list[str], *others: Mention
@@ -54,7 +59,7 @@ class Quantities:
             and any(one.entries == units for one in self.graph.language.units.find(tokenise(mention.words)))
         ):
             return []
-        scales = self._scales(concept, number, units)
+        scales = self.scales(concept, number, units)
         if concept.scales and not scales:
             return []
         value = round(number * scales[0].factor + scales[0].offset if scales else number, 4)
@@ -71,7 +76,7 @@ class Quantities:
         # The other reading of an ambiguous number goes first, so that it is kept among the finding's others.
         return [*(observation._replace(value=round(number * other.factor, 2)) for other in scales[1:]), observation]
 
-    def _scales(self, concept: Concept, number: float, units: list[str]) -> list[Scale]:
+    def scales(self, concept: Concept, number: float, units: list[str]) -> list[Scale]:
         named = next((scale for scale in concept.scales if scale.unit in units), None)
         if named and (Trait.UNIT_SLIPS not in concept.traits or concept.allows(number * named.factor + named.offset)):
             return [named]

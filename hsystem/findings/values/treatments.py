@@ -31,7 +31,7 @@ def read_treatments(
     # Beside a list of drugs, "no drugs" is about street drugs or another time.
     medicated = any(m.label == "DRUG" and m.is_current and "given" not in m.attributes for m in mentions)
     bled, scanned = follows_a_bleed, in_hindsight
-    for mention in mentions:
+    for mention in _with_stale_lists_doubted(mentions):
         scanned |= mention.label == "SCAN" and mention.is_current
         bled |= mention.label in ("BLEED", "IVH") and mention.is_current
         for concept in mention.concepts if mention.label in TREATMENTS else ():
@@ -40,6 +40,15 @@ def read_treatments(
             treats = "given" in mention.attributes and mention.label == "DRUG" and scanned and not may_bleed
             if not treats and not (medicated and concept.key == "any_medicine"):
                 yield from _in_use(mention, concept, graph, bled)
+
+
+def _with_stale_lists_doubted(mentions: Sequence[Mention]) -> Iterator[Mention]:
+    """A drug on an old list is in doubt if the note's last word on it is that it ended long ago."""
+    last = {one.concepts: one for one in mentions if one.label == "DRUG" and one.is_actual and one.has(Trait.BACK_UP)}
+    ended = {concepts for concepts, one in last.items() if {"stopped", "history"} <= one.attributes}
+    for mention in mentions:
+        is_stale = mention.concepts in ended and mention.is_current and "given" not in mention.attributes
+        yield mention._replace(doubt="conflict") if is_stale else mention
 
 
 def read_complete_list(mentions: Sequence[Mention], graph: KnowledgeGraph) -> Iterator[Observation]:
@@ -53,10 +62,11 @@ def read_complete_list(mentions: Sequence[Mention], graph: KnowledgeGraph) -> It
 def read_other_drugs(mentions: Sequence[Mention], graph: KnowledgeGraph) -> Iterator[Observation]:
     """ "No other antithrombotic" denies the class, if those of it that the note names are not in use either."""
     drugs = [one for one in mentions if one.label == "DRUG"]
-    rest = next((one for one in drugs if one.is_denied and "others" in one.cue_names and one.concepts), None)
-    if rest and not unknown_drugs(mentions):
-        named = [one for one in drugs if one is not rest and one.names(rest.concepts[0].key)]
-        if named and not any(one.is_affirmed or one.doubt for one in named):
+    rests = [one for one in drugs if one.is_denied and "others" in one.cue_names and one.concepts][:MOST_UNKNOWN]
+    classes = [rest.concepts[0].key for rest in rests]
+    named = [one for one in drugs if one not in rests and one.names(*classes)]
+    for rest in rests if named and not unknown_drugs(mentions) else ():
+        if not any(one.names(rest.concepts[0].key) and (one.is_affirmed or one.doubt) for one in named):
             yield from (one._replace(earlier=1.0) for one in deny(rest, rest.concepts[0], graph))
 
 
@@ -81,6 +91,8 @@ def _listed(mention: Mention, concept: Concept, graph: KnowledgeGraph) -> Iterat
         yield from (observe(mention, wish, True) for wish in concept.refused_as)
     elif "consent" in mention.cue_names and "given" not in attributes:
         yield from (observe(mention, wish, False) for wish in concept.refused_as)
+    elif Trait.CAN_RESOLVE in concept.traits and "earlier" in attributes:
+        return  # A tube that has come out may be needed again.
     elif (
         mention.is_affirmed and ("given" in attributes or mention.label == "PROCEDURE") and concept.key != "other_drug"
     ):
