@@ -134,3 +134,11 @@ def test_a_bad_record_is_refused_without_its_words(advisor, record, message):
     with pytest.raises(HsystemError, match=message) as refusal:
         advisor.plan(record)
     assert "weakness" not in str(refusal.value) and "lunch" not in str(refusal.value)
+
+
+def test_the_time_since_a_dose_runs_on_from_the_document_that_last_gives_it(advisor):
+    record = [
+        Document("70M, admitted with a DVT. On apixaban, last dose 3 hours ago.", "2026-03-01T10:00"),
+        Document(f"On apixaban, last dose 2 hours ago. GCS 14, BP 170/95. {SCAN}", "2026-03-08T10:00"),
+    ]
+    assert next(item for item in advisor.plan(record).plan if item.measure == "reversal").status == "recommended"

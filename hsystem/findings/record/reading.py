@@ -14,7 +14,7 @@ from hsystem.findings.observations import Observation
 from hsystem.findings.record.entries import Entry, entries_of
 from hsystem.findings.record.merging import merged
 from hsystem.findings.state import Findings, present_state
-from hsystem.findings.timeline import Timeline
+from hsystem.findings.timeline import Timeline, latest
 from hsystem.findings.values.treatments import MOST_UNKNOWN, unknown_drugs, unlinked_drugs
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.traits import Trait
@@ -68,7 +68,8 @@ class ReadRecord:
         hours = {}
         for concept in graph.terminology.having(Trait.RUNS_ON):
             said = self.timeline.get(concept.key)
-            stated = self.entries[said[0].entry].period if said else periods[0]
+            counted = said and (said[0] if Trait.CONSTANT in concept.traits else latest(said))
+            stated = self.entries[counted.entry].period if counted else periods[0]
             if stated and periods[-1].start > stated.end:
                 hours[concept.key] = round((periods[-1].start - stated.end).total_seconds() / 3600, 2)
         return hours
