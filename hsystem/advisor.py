@@ -8,7 +8,7 @@ from typing import get_args
 
 from hsystem.core.errors import InputError
 from hsystem.core.record import Document, Record
-from hsystem.core.resources import MODEL
+from hsystem.core.resources import MODEL, as_paths
 from hsystem.core.results import DocumentRead, FilePart, Language, Result, Value
 from hsystem.core.spans import Span
 from hsystem.findings.corrections import parse_corrections
@@ -52,10 +52,9 @@ class Advisor:
         `threads` share the tagging of one note: give 1 where each core has a process of its own.
         """
         folder = Path(model or MODEL)
-        overlays = [ontology] if isinstance(ontology, str | Path) else ontology
         with ThreadPoolExecutor(1) as beside:
             tagger = beside.submit(Tagger, folder, threads)
-            self.graph = KnowledgeGraph(guideline, load_graph([Path(path) for path in overlays], endpoint))
+            self.graph = KnowledgeGraph(guideline, load_graph(as_paths(ontology), endpoint))
         self.tagger = tagger.result()
         self.graph.source.check_labels(self.tagger.card.labels)
         # A model that was taught no links, as none of format version 1 was, borrows the shipped model's.
@@ -65,8 +64,7 @@ class Advisor:
         self.vectors = Vectors.read(folder / VECTORS)
         self.extractor = Extractor(self.graph, Similarity(self.graph.concepts.values(), self.vectors))
         self._reader = RecordReader(self.extractor, self._stages)
-        folders = [risk_models] if isinstance(risk_models, str | Path) else risk_models
-        self.risk_models = load_models(folders, self.graph)
+        self.risk_models = load_models(as_paths(risk_models), self.graph)
 
     def plan(
         self,

@@ -1,16 +1,14 @@
 """Past cases with the treatment given, from JSON Lines or a table."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from unicodedata import normalize
 
 from hsystem.advisor import Advisor
-from hsystem.batch.jsonl import numbered_lines, row_fields
-from hsystem.core.decoding import open_text
-from hsystem.core.errors import InputError
+from hsystem.batch import jsonl
+from hsystem.core.errors import InputError, located
 from hsystem.core.tables import MISSING, Row, Table, column_key, shown
 from hsystem.findings.corrections import TRUTH, parse_corrections
 from hsystem.findings.state import findings_given
@@ -41,8 +39,9 @@ def read_cases(path: str | Path, graph: KnowledgeGraph | None = None, encoding: 
     path, graph = Path(path), graph or KnowledgeGraph()
     measures = {column_key(name): each.key for each in graph.measures for name in (*each.label.values(), each.key)}
     cases: dict[str, TreatedCase] = {}
-    for number, fields in _json_rows(path, encoding) if _is_json(path) else _table_rows(path, measures, encoding):
-        with _at(f"{path}, row {number}"):
+    is_json = path.suffix.lower() in jsonl.SUFFIXES
+    for number, fields in jsonl.sound_rows(path, encoding) if is_json else _table_rows(path, measures, encoding):
+        with located(f"{path}, row {number}"):
             case = _case(fields, number, measures, graph)
             if cases.setdefault(case.id, case) is not case:
                 raise InputError("an earlier row has the same id")
@@ -54,7 +53,7 @@ def read_cases(path: str | Path, graph: KnowledgeGraph | None = None, encoding: 
 def plan_cases(cases: Iterable[TreatedCase], advisor: Advisor) -> list[PlannedCase]:
     graph, planned = advisor.graph, []
     for case in cases:
-        with _at(f"case {case.id}"):
+        with located(f"case {case.id}"):
             if case.text is None:
                 findings = findings_given(parse_corrections(case.findings, graph), graph)
                 result = reason(findings, graph, "en", advisor.vectors)
@@ -62,14 +61,6 @@ def plan_cases(cases: Iterable[TreatedCase], advisor: Advisor) -> list[PlannedCa
                 result = advisor.plan(case.text, findings=case.findings)
         planned.append(PlannedCase(case.id, result, case.done, case.centre, case.raters))
     return planned
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def _case(fields: _Fields, number: int, measures: Mapping[str, str], graph: KnowledgeGraph) -> TreatedCase:
@@ -125,18 +116,6 @@ def _cell(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _is_json(path: Path) -> bool:
-    return path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-
-
-def _json_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, _Fields]]:
-    with open_text(path, encoding) as lines:
-        for number, line in numbered_lines(lines):
-            with _at(f"{path}, row {number}"):
-                fields = row_fields(line)
-            yield number, fields
-
-
 def _table_rows(path: Path, measures: Mapping[str, str], encoding: str | None) -> Iterator[tuple[int, _Fields]]:
     """Each row under the header, in the shape of a JSON row."""
     table = Table(path, ["text"], encoding)
@@ -147,7 +126,7 @@ def _table_rows(path: Path, measures: Mapping[str, str], encoding: str | None) -
     for place, name in table.places.items():
         if _is_remark(name, rows, measures):
             continue
-        with _at(f"{path}, row {table.header_index + 1}, column {place + 1}"):
+        with located(f"{path}, row {table.header_index + 1}, column {place + 1}"):
             if (column := _column(name, measures)) in columns.values():
                 raise InputError("an earlier column has the same name")
         columns[name] = column

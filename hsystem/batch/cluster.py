@@ -2,6 +2,7 @@
 
 import logging
 import os
+import pickle
 from collections.abc import Generator, Iterable
 from functools import lru_cache, partial
 from itertools import islice
@@ -29,7 +30,7 @@ def run_on_ray(job: Job, chunks: Iterable[str], address: str) -> Generator[str, 
     except (ConnectionError, ValueError):
         raise InputError(f"no Ray cluster answers at {address}") from None
     try:
-        yield from _windows(job.describe(), chunks)
+        yield from _windows(pickle.dumps(job.loader()), chunks)
     except RayError as error:  # Its text may hold a row.
         raise HsystemError(f"the Ray cluster failed ({type(error).__name__}): run again to resume") from None
     finally:
@@ -37,7 +38,7 @@ def run_on_ray(job: Job, chunks: Iterable[str], address: str) -> Generator[str, 
             ray.shutdown()
 
 
-def _windows(description: str, chunks: Iterable[str]) -> Generator[str, None, None]:
+def _windows(loader: bytes, chunks: Iterable[str]) -> Generator[str, None, None]:
     import ray.data
 
     chunks = iter(chunks)
@@ -46,19 +47,21 @@ def _windows(description: str, chunks: Iterable[str]) -> Generator[str, None, No
         requests = ray.data.from_items([{"chunk": chunk} for chunk in window], override_num_blocks=len(window))
         requests.context.execution_options.preserve_order = True
         requests.context.enable_progress_bars = False
-        for row in requests.map(partial(_answer, description)).iter_rows():
+        for row in requests.map(partial(_answer, loader)).iter_rows():
             if refusal := row["refusal"]:
                 raise HsystemError(f"on the cluster: {refusal}")
             yield row["replies"]
 
 
-def _answer(description: str, row: dict[str, str]) -> dict[str, str]:
+def _answer(loader: bytes, row: dict[str, str]) -> dict[str, str]:
     try:
-        return {"replies": _job(description)(row["chunk"]), "refusal": ""}
+        return {"replies": _job(loader)(row["chunk"]), "refusal": ""}
     except (HsystemError, OSError) as error:
         return {"replies": "", "refusal": str(error)}
 
 
 @lru_cache(maxsize=1)
-def _job(description: str) -> Job:
-    return Job.described(description)
+def _job(loader: bytes) -> Job:
+    """Ray sends the function again with each task; its loader as bytes is what shows it to be the same job."""
+    job: Job = pickle.loads(loader)()
+    return job

@@ -1,8 +1,6 @@
 """An archive in, a file out."""
 
-from collections import Counter
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from hsystem.batch.documents import DOCUMENTS
@@ -52,24 +50,24 @@ def plan_file(
     skipped = skipped_files(source, target)
     table = ResultTable(run, format) if order.form == "cells" else None
     if is_stream(target):
-        with closing(run.blocks(tally := Counter[str](), progress)) as blocks:
+        with closing(run.blocks(progress)) as blocks:
             if table:
                 table.write(target, (line for block in blocks for line in block.splitlines()))
             else:
                 with whole_file(target) as file:
                     file.writelines(blocks)
-        return replace(run.summary(tally), skipped=skipped)
+        return run.summary(skipped=skipped)
     with open_journal(target, run.stamp, overwrite) as journal:
-        resumed, whole = journal.tally["rows"], journal.rows
-        with closing(run.blocks(journal.tally, progress)) as blocks:
+        run.tally, resumed, whole = journal.tally, journal.tally["rows"], journal.rows
+        with closing(run.blocks(progress)) as blocks:
             journal.extend(blocks)
         if table:
             with journal.rows.open("rb") as lines:
                 table.write(whole := journal.folder / "table", lines)
-        check_output(target, [source], overwrite)  # Hours may have passed.
+        check_output(target, [source], overwrite)  # Again, since hours may have passed.
         set_mode(whole, target, order.quotes_notes)
         whole.replace(target.resolve())
-    return replace(run.summary(journal.tally, resumed), skipped=skipped)
+    return run.summary(resumed, skipped)
 
 
 def _format(target: Path, source: Source) -> str:

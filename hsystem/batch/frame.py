@@ -1,7 +1,6 @@
 """A DataFrame in, a DataFrame out."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict
@@ -40,14 +39,13 @@ def plan_frame(
 
     def rows() -> Iterator[Given]:
         for number, (cells, gaps) in enumerate(zip(frame.itertuples(False, None), absent, strict=True), 1):
-            listed = (cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells)  # From Parquet.
-            yield Given(
-                number, {name: None if gap else cell for name, cell, gap in zip(names, listed, gaps, strict=True)}
-            )
+            listed = (cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells)  # Parquet's lists.
+            named = {name: None if gap else cell for name, cell, gap in zip(names, listed, gaps, strict=True)}
+            yield Given(number, named)
 
     absent = frame.isna().to_numpy()
     run = Run(Source("the DataFrame", "table", rows), Order(setup or Setup(), "cells"), options)
-    with closing(run.blocks(tally := Counter[str](), progress)) as blocks:
+    with closing(run.blocks(progress)) as blocks:
         replies = [json.loads(line) for block in blocks for line in block.splitlines()]
     results = {
         name: pd.array([reply.get(cell) for reply in replies], _DTYPES[kind])
@@ -58,5 +56,5 @@ def plan_frame(
     else:
         own = frame.loc[:, [name in run.kept for name in names]]
     table = pd.concat([own.reset_index(drop=True), pd.DataFrame(results)], axis=1).set_axis(own.index)
-    table.attrs["summary"] = asdict(run.summary(tally))
+    table.attrs["summary"] = asdict(run.summary())
     return table

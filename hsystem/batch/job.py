@@ -4,13 +4,14 @@ import hashlib
 import json
 import re
 from base64 import b64decode
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from io import BytesIO
 from typing import Any, Literal, NotRequired, TypedDict
 
 from hsystem.batch.documents import Listed, as_document
-from hsystem.batch.setup import Setup
+from hsystem.batch.setup import Planner, Setup
 from hsystem.core.errors import InputError
 from hsystem.core.results import Result
 from hsystem.formats import fhir
@@ -20,12 +21,14 @@ from hsystem.formats.table import table_columns, table_row
 from hsystem.notes.files import Markup, read_note
 
 Form = Literal["jsonl", "fhir", "turtle", "ntriples", "cells"]
-EVIDENCE = "hsystem.evidence"  # Among a row's cells.
+EVIDENCE = "hsystem.evidence"  # The key under which a row's cells carry its quotations.
 
 
 class Request(TypedDict):
+    """One row for a worker. It has an error, or else its note in one of four forms."""
+
     id: object
-    place: str
+    place: str  # Such as "row 7".
     error: NotRequired[str]
     text: NotRequired[str]
     documents: NotRequired[list[Listed]]
@@ -35,12 +38,14 @@ class Request(TypedDict):
 
 
 class Reply(TypedDict):
-    lines: str
+    lines: str  # Of the output.
     counted: list[str]  # What the summary counts of this row.
 
 
 @dataclass(frozen=True, slots=True)
 class Order:
+    """All that shapes a row's output."""
+
     setup: Setup
     form: Form
     keep_text: bool = False
@@ -54,37 +59,22 @@ class Order:
 
 
 class Job:
-    def __init__(self, order: Order) -> None:
-        advisor = order.setup.advisor()
-        self.order, self.graph, self._plan = order, advisor.graph, order.setup.planner(advisor)
-        trial = self._plan("CT")
+    def __init__(self, order: Order, stamp: str | None = None) -> None:
+        """A worker is given the `stamp` of the job that it must match."""
+        setup, advisor = order.setup, order.setup.advisor()
+        self.order, self.graph, self._plan = order, advisor.graph, Planner(setup, advisor)
+        trial = self._plan("CT")  # Any result names the versions and the risk models.
         self.columns = table_columns(self.graph, dict.fromkeys(risk.model for risk in trial.risks))
-        files = [hashlib.sha256(file.read_bytes()).hexdigest() for file in order.setup.files()]
-        options = order.setup.guideline, order.setup.lang, order.setup.findings, order.form, order.keep_text
-        # Equal stamps give equal replies, in another process or on another day.
-        self.stamp = digest(
-            trial.versions.model_dump(),
-            list(self.columns),
-            files,
-            options,
-            order.encoding,
-            order.evidence,
-            order.longest_cell,
-        )
-
-    def describe(self) -> str:
-        """What `described` needs, in any working directory."""
-        order = replace(self.order, setup=self.order.setup.absolute())
-        return json.dumps(asdict(order) | {"stamp": self.stamp}, default=str)
-
-    @classmethod
-    def described(cls, description: str) -> "Job":
-        fields = json.loads(description)
-        stamp, setup = fields.pop("stamp"), Setup(**fields.pop("setup"))
-        job = cls(Order(setup, **fields))
-        if job.stamp != stamp:
+        files = [hashlib.sha256(file.read_bytes()).hexdigest() for file in setup.files()]
+        planning = trial.versions.model_dump(), files, setup.guideline, setup.lang, setup.findings
+        writing = list(self.columns), order.form, order.keep_text, order.encoding, order.evidence, order.longest_cell
+        self.stamp = digest(planning, writing)  # Equal stamps give equal rows, in another process or on another day.
+        if stamp not in (None, self.stamp):
             raise InputError("a worker has another version of hsystem, the graph or a model: make them the same")
-        return job
+
+    def loader(self) -> Callable[[], "Job"]:
+        """What makes this job again in a worker, whatever its working directory."""
+        return partial(Job, replace(self.order, setup=self.order.setup.absolute()), self.stamp)
 
     def __call__(self, chunk: str) -> str:
         return json.dumps([self.reply(request) for request in json.loads(chunk)])
@@ -92,7 +82,10 @@ class Job:
     def reply(self, request: Request) -> Reply:
         record = None
         try:
-            record = self._fitting(request, self._record(request))
+            record = self._record(request)
+            if (most := self.order.longest_cell) and len(str(self._text(request, record).get("text", ""))) > most:
+                record = None  # Or the error's row would hold the note.
+                raise InputError(f"the note is longer than a cell's {most:,} characters: write CSV, or do not keep it")
             if "documents" in request:
                 result = self._plan([*map(as_document, request["documents"])])
             else:
@@ -105,7 +98,7 @@ class Job:
             cause = str(error)
         except Exception as error:  # One note must not cost the whole run, and the message could quote it.
             cause = f"a fault in hsystem ({type(error).__name__})"
-        kind = re.sub("[0-9][0-9,]*", "N", cause.partition(":")[0])
+        kind = re.sub("[0-9][0-9,]*", "N", cause.partition(":")[0])  # The summary counts like causes together.
         return {"lines": self._failed(request, record, f"{request['place']}: {cause}"), "counted": [f"failed:{kind}"]}
 
     def _record(self, request: Request) -> fhir.Record:
@@ -119,17 +112,11 @@ class Job:
             return fhir.Record(note.text, unread=note.unread)
         return fhir.Record(request.get("text", ""))
 
-    def _fitting(self, request: Request, record: fhir.Record) -> fhir.Record:
-        most = self.order.longest_cell
-        if most and len(str(self._text(request, record).get("text", ""))) > most:
-            raise InputError(f"the note is longer than a cell's {most:,} characters: write CSV, or do not keep it")
-        return record
-
     def _planned(self, request: Request, record: fhir.Record, result: Result) -> str:
         match self.order.form:
             case "jsonl":
-                own = _line({"id": request["id"]} | self._text(request, record))
-                return f"{own[:-2]}, {result.model_dump_json()[1:]}\n"
+                own = _line({"id": request["id"]} | self._text(request, record)).removesuffix("}\n")
+                return f"{own}, {result.model_dump_json().removeprefix('{')}\n"
             case "cells":
                 evidence = {EVIDENCE: list(quotations(result))} if self.order.evidence else {}
                 return _line(table_row(result) | evidence | self._text(request, record))
@@ -151,6 +138,7 @@ class Job:
                 return failure_to_turtle(_name(request), syntax)
 
     def _text(self, request: Request, record: fhir.Record | None) -> dict[str, object]:
+        """The note for `--keep-text`, unless a table has it already in the user's own column."""
         in_a_column = self.order.form == "cells" and ("text" in request or "documents" in request)
         if not (record and self.order.keep_text) or in_a_column:
             return {}

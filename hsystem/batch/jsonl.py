@@ -10,15 +10,38 @@ from hsystem.core.decoding import open_text
 from hsystem.core.errors import InputError
 from hsystem.core.limits import BATCH_ROW_CHARACTERS
 
+SUFFIXES = (".jsonl", ".ndjson", ".json")
 
-def note_texts(source: Path) -> Iterator[str]:
-    """Every note of a file, for work that cannot go on past a bad row."""
-    with open_text(source) as lines:
-        for number, line in numbered_lines(lines):
+
+def json_rows(path: Path, encoding: str | None = None) -> Iterator[tuple[int, dict[str, object], str | None]]:
+    """Each line that is not blank: its number, its fields, and what is wrong with it if it has none."""
+    with open_text(path, encoding) as file:
+        for number, line in numbered_lines(file):
             try:
-                yield _text(row_fields(line))
-            except InputError as error:
-                raise InputError(f"{source}, line {number}: {error}") from None
+                fields = json.loads(line or "", strict=False)
+            except (ValueError, RecursionError):
+                fields = None
+            if line is None:
+                yield number, {}, f"the row has {BATCH_ROW_CHARACTERS:,} characters or more"
+            elif not isinstance(fields, dict):
+                yield number, {}, 'the row is not a JSON object such as {"id": 1, "text": "..."}'
+            else:
+                yield number, fields, None
+
+
+def sound_rows(path: Path, encoding: str | None = None) -> Iterator[tuple[int, dict[str, object]]]:
+    """For work that cannot go on past a bad row. The keys are in lower case."""
+    for number, fields, error in json_rows(path, encoding):
+        if error:
+            raise InputError(f"{path}, row {number}: {error}")
+        yield number, {key.strip().lower(): value for key, value in fields.items()}
+
+
+def note_texts(path: Path) -> Iterator[str]:
+    for number, fields in sound_rows(path):
+        if not isinstance(text := fields.get("text"), str):
+            raise InputError(f'{path}, row {number}: the row needs a "text" that is a string')
+        yield text
 
 
 def numbered_lines(file: TextIO) -> Iterator[tuple[int, str | None]]:
@@ -29,25 +52,3 @@ def numbered_lines(file: TextIO) -> Iterator[tuple[int, str | None]]:
             line = file.readline(BATCH_ROW_CHARACTERS)
         if too_long or line.strip():
             yield number, None if too_long else line
-
-
-def _text(fields: dict[str, object]) -> str:
-    if not isinstance(text := fields.get("text"), str):
-        raise InputError('the row needs a "text" that is a string')
-    return text
-
-
-def row_fields(line: str | None) -> dict[str, object]:
-    return {key.strip().lower(): value for key, value in json_object(line).items()}
-
-
-def json_object(line: str | None) -> dict[str, object]:
-    if line is None:
-        raise InputError(f"the row has {BATCH_ROW_CHARACTERS:,} characters or more")
-    try:
-        fields = json.loads(line, strict=False)
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict):
-        raise InputError('the row is not a JSON object such as {"id": 1, "text": "..."}')
-    return fields

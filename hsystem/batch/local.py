@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 
 from hsystem.batch.job import Job
 from hsystem.core.pool import Pool, WorkerLost
@@ -18,12 +17,12 @@ def run_locally(job: Job, chunks: Iterable[str], workers: int) -> Generator[str,
     if workers == 1:
         yield from map(job, chunks)
         return
-    pool = Pool("batch", partial(Job.described, job.describe()), workers, _CHUNK_SECONDS)
+    pool = Pool("batch", job.loader(), workers, _CHUNK_SECONDS)
 
     def answer(chunk: str) -> str:
         try:
             return pool.run(Job.__call__, chunk)
-        except WorkerLost:  # Only a note that does this by itself is given up.
+        except WorkerLost:  # Each row is tried alone, so that only the one that kills its worker fails.
             first, *others = requests = json.loads(chunk)
             if not others:
                 return json.dumps([job.reply(first | {"error": "its process stopped"})])

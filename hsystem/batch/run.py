@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import islice
 from math import ceil
@@ -17,12 +16,13 @@ from hsystem.batch.local import run_locally
 from hsystem.batch.patients import Patients
 from hsystem.batch.requests import Reader
 from hsystem.batch.sources import Source
-from hsystem.batch.summary import Summary, counts, missing
+from hsystem.batch.summary import Summary
 from hsystem.batch.survey import Survey
 from hsystem.core.errors import InputError
 from hsystem.core.pool import cores
 from hsystem.core.tables import column_key, shown
 from hsystem.formats.table import finding_keys
+from hsystem.kg.proofreading import suggestion
 
 Progress = Callable[[int, int], None]  # Rows done, and rows in all.
 
@@ -59,6 +59,7 @@ class BatchOptions:
 class Run:
     def __init__(self, source: Source, order: Order, options: BatchOptions) -> None:
         self.job, self.survey, self._options = Job(order), Survey(source), options
+        self.tally = Counter[str]()  # "rows", and what each row's reply counts, such as "scope:ich".
         self._chosen = _chosen(self.job.columns, options.columns)
         texts = self.survey.text_columns(options.text_columns, self.job.graph)
         documents = None if options.text_columns else self.survey.documents_column()
@@ -90,9 +91,9 @@ class Run:
             columns[cell] = name, kind
         return columns
 
-    def blocks(self, tally: Counter[str], progress: Progress | None) -> Generator[bytes, None, None]:
+    def blocks(self, progress: Progress | None) -> Generator[bytes, None, None]:
         """The lines for the rows that `tally` has not yet counted, a few rows at a time."""
-        options, total, done = self._options, self.survey.count, tally["rows"]
+        options, total, done = self._options, self.survey.count, self.tally["rows"]
         chunks = self.reader.chunks(islice(self.survey.rows(), done, None))
         if options.ray_address is None:
             workers = options.workers or max(min(cores(), ceil((total - done) / _ROWS_FOR_A_WORKER)), 1)
@@ -104,27 +105,32 @@ class Run:
                 progress(done, total)
             for answer in answers:
                 replies: list[Reply] = json.loads(answer)
-                tally.update(key for reply in replies for key in ("rows", *reply["counted"]))
+                self.tally.update(key for reply in replies for key in ("rows", *reply["counted"]))
                 yield "".join(reply["lines"] for reply in replies).encode(errors="backslashreplace")
                 if progress:
-                    progress(tally["rows"], total)
+                    progress(self.tally["rows"], total)
 
-    def summary(self, tally: Counter[str], resumed: int = 0) -> Summary:
-        graph, scopes, failures = self.job.graph, counts(tally, "scope"), counts(tally, "failed")
+    def summary(self, resumed: int = 0, skipped: Sequence[str] = ()) -> Summary:
+        graph, scopes, failures = self.job.graph, self._counts("scope"), self._counts("failed")
+        given = Counter(self._counts("found")) + Counter(self._counts("uncertain"))
         return Summary(
             planned=sum(scopes.values()),
             failed=sum(failures.values()),
             resumed=resumed,
             failures=failures,
             scopes=scopes,
-            missing=missing(tally, finding_keys(graph)),
-            uncertain=counts(tally, "uncertain"),
+            missing={key: sum(scopes.values()) - given[key] for key in finding_keys(graph)},
+            uncertain=self._counts("uncertain"),
             asked=[key for key in finding_keys(graph) if key in graph.asked and graph.asked[key].asked_as == key],
             text_columns=self._read_from,
             time_columns=self._times,
             left_out=self.left_out,
-            unread=counts(tally, "unread"),
+            unread=self._counts("unread"),
+            skipped=list(skipped),
         )
+
+    def _counts(self, kind: str) -> dict[str, int]:
+        return {key.partition(":")[2]: count for key, count in self.tally.most_common() if key.startswith(f"{kind}:")}
 
 
 def _chosen(columns: dict[str, type], asked: Sequence[str]) -> dict[str, type]:
@@ -133,10 +139,7 @@ def _chosen(columns: dict[str, type], asked: Sequence[str]) -> dict[str, type]:
     for name in filter(None, (column_key(part) for names in asked for part in re.split("[,，]", names))):
         found = [cell for cell in columns if fnmatchcase(column_key(cell), name) or f"hsystem.{cell}" == name]
         if not found and name != "error":
-            similar = get_close_matches(name, columns, n=1)
-            hint = (
-                f"did you mean {similar[0]}?" if similar else "your own are always kept, and docs/batch.md has the rest"
-            )
+            hint = suggestion(name, columns).lstrip("; ") or "your own are always kept, and docs/batch.md has the rest"
             raise InputError(f"--columns: the result has no column '{shown(name)}': {hint}")
         chosen |= {cell: columns[cell] for cell in found}
     return chosen if asked else columns

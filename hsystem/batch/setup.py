@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from hsystem.advisor import Advisor
 from hsystem.core.record import Record
+from hsystem.core.resources import as_paths
 from hsystem.core.results import FilePart, Language, Result
 from hsystem.findings.corrections import parse_corrections
 
@@ -24,28 +26,26 @@ class Setup:
     cases: str | Path | None = None
 
     def advisor(self, threads: int | None = 1) -> Advisor:
-        """By default for a process that has one core."""
+        """One thread is the default, since a batch and the service have a process for each core."""
         return Advisor(
             self.guideline, self.model, self.ontology, self.endpoint, risk_models=self.risk_models, threads=threads
         )
 
-    def planner(self, advisor: Advisor) -> "Planner":
-        return Planner(self, advisor)
-
     def absolute(self) -> "Setup":
         """The same, from any working directory."""
         model, cases = (path and Path(path).absolute() for path in (self.model, self.cases))
-        return replace(
-            self, model=model, cases=cases, ontology=_paths(self.ontology), risk_models=_paths(self.risk_models)
-        )
+        ontology, risk_models = ([*map(Path.absolute, as_paths(paths))] for paths in (self.ontology, self.risk_models))
+        return replace(self, model=model, cases=cases, ontology=ontology, risk_models=risk_models)
 
     def files(self) -> list[Path]:
         """Every file that it reads."""
-        paths = [path for each in (self.model, self.ontology, self.risk_models, self.cases) for path in _paths(each)]
+        paths = map(Path.absolute, chain(*map(as_paths, (self.model, self.ontology, self.risk_models, self.cases))))
         return [file for path in paths for file in (path, *sorted(path.glob("*"))) if file.is_file()]
 
 
 class Planner:
+    """`advisor.plan`, with the setup's language, findings and past cases."""
+
     def __init__(self, setup: Setup, advisor: Advisor) -> None:
         self._advisor, self._lang, self._precedents = advisor, setup.lang, None
         self._given = parse_corrections(setup.findings, advisor.graph)  # A bad option stops a batch before it starts.
@@ -62,7 +62,3 @@ class Planner:
         """`findings` are added to the setup's own."""
         result = self._advisor.plan(text, lang=self._lang, findings={**(findings or {}), **self._given}, unread=unread)
         return self._precedents.beside(result) if self._precedents else result
-
-
-def _paths(given: str | Path | Sequence[str | Path] | None) -> list[Path]:
-    return [Path(path).absolute() for path in ([given] if isinstance(given, str | Path) else given or ())]

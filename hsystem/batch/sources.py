@@ -9,16 +9,15 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from hsystem.batch.jsonl import json_object, numbered_lines
+from hsystem.batch import jsonl
 from hsystem.core.decoding import file_encoding, open_text
 from hsystem.core.errors import InputError
 from hsystem.core.tables import Table
 from hsystem.notes.files import MARKUPS
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet")
-_JSON = (".jsonl", ".ndjson", ".json")
+TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet")
 _DOCUMENTS = (".docx", ".rtf", ".pdf", *MARKUPS)
-_NOTES = (".txt", *_DOCUMENTS, ".doc")  # The last fails as a row, with what to do about it.
+_NOTES = (".txt", *_DOCUMENTS, ".doc")  # A .doc file cannot be read, but gets a row that says how to convert it.
 
 
 class Given(NamedTuple):
@@ -42,14 +41,14 @@ def open_source(path: Path, wanted: Sequence[str], encoding: str | None) -> Sour
         return Source(str(path), "folder", partial(_files, path))
     if path.exists() and not path.is_file():
         raise InputError(f"{path} cannot be read twice, as a batch needs: save it as a file first")
-    if path.suffix.lower() not in _TABLES:
+    if path.suffix.lower() not in TABLES:
         encoding = file_encoding(path, encoding)
         with open_text(path, encoding) as file:
-            head = [(line or "").strip() for _, line in islice(numbered_lines(file), 20)]
+            head = [(line or "").strip() for _, line in islice(jsonl.numbered_lines(file), 20)]
         if head[:1] == ["{"] or "".join("".join(head[:2]).split()).startswith("[{"):
             raise InputError(f"{path} is one JSON document: give JSON Lines, with one object on each line")
-        if path.suffix.lower() in _JSON or any(line.startswith("{") for line in head):
-            first = next((row.cells for row in islice(_objects(path, encoding), 20) if row.cells), {})
+        if path.suffix.lower() in jsonl.SUFFIXES or any(line.startswith("{") for line in head):
+            first = next((fields for _, fields, _ in islice(jsonl.json_rows(path, encoding), 20) if fields), {})
             if "resourceType" in first and not isinstance(first.get("text"), str):
                 return Source(str(path), "fhir", partial(_resources, path, encoding))
             return Source(str(path), "json", partial(_json, path, encoding))
@@ -108,24 +107,16 @@ def _parquet_types(table: Table) -> dict[str, Any]:
     return {name: types[place] for place, name in table.places.items()}
 
 
-def _objects(path: Path, encoding: str) -> Iterator[Given]:
-    with open_text(path, encoding) as file:
-        for number, line in numbered_lines(file):
-            try:
-                yield Given(number, json_object(line))
-            except InputError as error:
-                yield Given(number, {}, str(error))
-
-
 def _json(path: Path, encoding: str) -> Iterator[Given]:
+    """A key keeps its first spelling, so that "Text" and "text" are one column."""
     spellings: dict[str, str] = {}
-    for row in _objects(path, encoding):
-        cells = {spellings.setdefault(key.strip().lower(), key.strip()): cell for key, cell in row.cells.items()}
-        yield row._replace(cells=cells)
+    for number, fields, error in jsonl.json_rows(path, encoding):
+        cells = {spellings.setdefault(key.strip().lower(), key.strip()): cell for key, cell in fields.items()}
+        yield Given(number, cells, error)
 
 
 def _resources(path: Path, encoding: str) -> Iterator[Given]:
-    for row in _objects(path, encoding):
-        subject = row.cells.get("subject")
+    for number, resource, error in jsonl.json_rows(path, encoding):
+        subject = resource.get("subject")
         patient = subject.get("reference") if isinstance(subject, dict) else None
-        yield row._replace(cells={"id": row.cells.get("id"), "patient": patient}, attached=row.cells)
+        yield Given(number, {"id": resource.get("id"), "patient": patient}, error, resource)

@@ -7,15 +7,7 @@ from typing import Annotated
 import typer
 
 from hsystem.advisor import Advisor
-from hsystem.cli.options import (
-    EncodingOption,
-    GuidelineOption,
-    JsonOption,
-    ModelOption,
-    OntologyOption,
-    OverwriteOption,
-    print_json,
-)
+from hsystem.cli import options
 from hsystem.core.errors import InputError
 from hsystem.core.outputs import check_output, whole_file
 
@@ -26,11 +18,11 @@ CasesArgument = Annotated[
 
 def evaluate(
     cases: CasesArgument,
-    json: JsonOption = False,
-    guideline: GuidelineOption = "aha",
-    model: ModelOption = None,
-    ontology: OntologyOption = None,
-    encoding: EncodingOption = None,
+    json: options.JsonOption = False,
+    guideline: options.GuidelineOption = "aha",
+    model: options.ModelOption = None,
+    ontology: options.OntologyOption = None,
+    encoding: options.EncodingOption = None,
 ) -> None:
     """Score the plans against the treatment given."""
     from hsystem.batch.cases import plan_cases, read_cases
@@ -43,7 +35,7 @@ def evaluate(
         raise InputError(f'{cases} records no treatment: add "done", or a column for each measure')
     assessment = assess(plan_cases(treated, advisor))
     if json:
-        print_json(assessment.model_dump_json(indent=1))
+        options.print_json(assessment.model_dump_json(indent=1))
     else:
         print_assessment(assessment)
 
@@ -51,11 +43,11 @@ def evaluate(
 def fit(
     cases: CasesArgument,
     output: Annotated[Path, typer.Option("--output", "-o", help="The Turtle overlay to write.")] = Path("fitted.ttl"),
-    overwrite: OverwriteOption = False,
-    guideline: GuidelineOption = "aha",
-    model: ModelOption = None,
-    ontology: OntologyOption = None,
-    encoding: EncodingOption = None,
+    overwrite: options.OverwriteOption = False,
+    guideline: options.GuidelineOption = "aha",
+    model: options.ModelOption = None,
+    ontology: options.OntologyOption = None,
+    encoding: options.EncodingOption = None,
 ) -> None:
     """Fit the rules' weights to the treatment given. Exits with 1 if the held-out result is worse."""
     from hsystem.batch.cases import plan_cases, read_cases

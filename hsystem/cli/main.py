@@ -27,7 +27,7 @@ app.command()(sparql.sparql)
 app.add_typer(ner.app, name="ner")
 graph = typer.Typer(no_args_is_help=True, help="The knowledge graph: check it, export it, fit its weights.")
 graph.command()(kg.check)
-graph.command()(sparql.export)
+graph.command()(kg.export)
 graph.command()(assess.fit)
 app.add_typer(graph, name="kg")
 risk.app.command()(pool.pool)
@@ -37,7 +37,7 @@ app.add_typer(icp.app, name="icp")
 
 @app.callback()
 def _hsystem() -> None:
-    """From the admission note of an intracerebral haemorrhage to a cited plan."""
+    """From the record of an intracerebral haemorrhage to a cited plan."""
 
 
 def main() -> None:

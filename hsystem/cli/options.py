@@ -3,21 +3,16 @@
 import os
 import re
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hsystem.core.errors import InputError
+from hsystem.core.results import Language
 from hsystem.notes.files import NoteFile, read_file, read_note
 
 _FILE_NAME = re.compile(r"[^,，。;；]{1,200}\.[A-Za-z]{2,5}|[\w./-]{1,200}(?<=[A-Za-z0-9])")
-
-
-class Lang(StrEnum):
-    zh = "zh"
-    en = "en"
 
 
 NoteArgument = Annotated[
@@ -26,7 +21,7 @@ NoteArgument = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 LangOption = Annotated[
-    Lang | None, typer.Option(case_sensitive=False, help="The plan's language; by default the note's.")
+    Language | None, typer.Option(case_sensitive=False, help="The plan's language; by default the note's.")
 ]
 GuidelineOption = Annotated[str, typer.Option(help="The guideline profile.")]
 SetOption = Annotated[
@@ -76,6 +71,6 @@ def named_columns(pairs: list[str] | None, form: str) -> dict[str, list[str]]:
 
 
 def print_json(text: str) -> None:
-    """JSON is UTF-8, whatever the console's encoding."""
+    """JSON and Turtle are UTF-8, whatever the console's encoding."""
     sys.stdout.flush()
     sys.stdout.buffer.write(text.encode() + b"\n")

@@ -1,18 +1,12 @@
 """`hsystem serve`."""
 
-import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from hsystem.cli.options import EndpointOption, GuidelineOption, ModelOption, OntologyOption, RiskModelOption
 from hsystem.core.errors import InputError
-
-if TYPE_CHECKING:
-    from jwt import PyJWK
-
-    from hsystem.service.credentials import Credentials
 
 _MOST_WORKERS = 16  # By default. One process receives every request, and cannot feed many more.
 
@@ -56,6 +50,7 @@ def serve(
     from hsystem.service.access import Access
     from hsystem.service.app import create_app
     from hsystem.service.backend import Backend
+    from hsystem.service.credentials import read_credentials
     from hsystem.service.fetching import FhirServer
     from hsystem.service.server import Server
     from hsystem.service.sparql import query_engine
@@ -65,7 +60,7 @@ def serve(
         raise InputError("--key needs --cert")
     hosts = tuple(name.lower() for name in allow_host or ())
     origins = tuple(origin.lower().removesuffix("/") for origin in cors or ())
-    access = Access(host, hosts, origins, _credentials(token_file, jwt_keys or []))
+    access = Access(host, hosts, origins, read_credentials(token_file, jwt_keys or []))
     hospital = None if fhir_server is None else FhirServer(fhir_server)
     setup = Setup(guideline, model, ontology or (), endpoint, risk_model or ())
     graph = setup.advisor().graph  # A bad option stops here, before any worker starts.
@@ -74,21 +69,6 @@ def serve(
     backend = Backend(graph, engine, pool, hospital)
     app = create_app(backend, access, audit_log, Model.load(icp_model) if icp_model else None)
     server = Server(app, host, port, cert, key)
-    if not access.local and not cert:
+    if not access.is_local and not cert:
         typer.echo("hsystem: this port is not encrypted: give --cert, or put it behind a proxy that has TLS", err=True)
     server.serve_until_stopped(lambda: typer.echo(f"Serving on {server.url} (Ctrl-C stops it)"))
-
-
-def _credentials(token_file: Path | None, jwt_keys: list[str]) -> "Credentials":
-    from hsystem.service.credentials import Credentials, read_keys, read_tokens
-
-    tokens = read_tokens(token_file) if token_file else {}
-    if "HSYSTEM_TOKEN" in os.environ:  # Not an option, which other users of the machine could read.
-        tokens[os.environ["HSYSTEM_TOKEN"].strip()] = "HSYSTEM_TOKEN"
-    pairs = [pair.rpartition("=") for pair in jwt_keys]
-    if not all(issuer for issuer, _, _ in pairs):
-        raise InputError("--jwt-keys takes ISSUER=FILE, as in --jwt-keys https://ehr.example.org=jwks.json")
-    issuers: dict[str, dict[str, PyJWK]] = {issuer: {} for issuer, _, _ in pairs}
-    for issuer, _, file in pairs:  # While keys are changed, an issuer has two sets.
-        issuers[issuer] |= read_keys(Path(file))
-    return Credentials(tokens, issuers)

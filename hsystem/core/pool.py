@@ -9,6 +9,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -129,19 +130,12 @@ class _Worker:
         return self._has_loaded
 
     def call(self, job: Callable[..., Any], arguments: tuple[object, ...], seconds: float) -> Any:
-        overdue = []
-
-        def expire() -> None:
-            overdue.append(True)
-            self.kill()
-
-        (timer := Timer(seconds, expire)).start()
+        deadline = time.monotonic() + seconds
+        (timer := Timer(seconds, self.kill)).start()
         try:
             return self._exchange((job, arguments, seconds))
         except EOFError:
-            if overdue:
-                raise Overdue from None
-            raise
+            raise Overdue if time.monotonic() >= deadline else EOFError from None
         finally:
             timer.cancel()
             timer.join()

@@ -8,17 +8,14 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 from pyoxigraph import NamedNode, QueryResultsFormat, QuerySolutions, QueryTriples, RdfFormat, Store
 
-from hsystem.kg.query_limits import ANSWER_BYTES
+from hsystem.core.errors import InputError
+from hsystem.kg.query_limits import ANSWER_BYTES, too_large
 
-
-class Reply(NamedTuple):
-    outcome: str
-    message: str = ""
-    body: bytes = b""
+Kind = Literal["rows", "boolean", "triples"]
 
 
 class QueryStore:
@@ -28,37 +25,43 @@ class QueryStore:
         self._store.load(triples, RdfFormat.N_QUADS)
         _limit_memory(memory)
 
-    def reply(self, text: str, parse_only: bool, graphs: Mapping[str, Sequence[str]]) -> Reply:
+    def syntax_fault(self, text: str) -> str | None:
+        """pyoxigraph has no bare parser, so this begins the query on an empty store. It would call a SERVICE."""
+        try:
+            Store().query(text, base_iri=self._base, prefixes=self._prefixes)
+        except SyntaxError as error:
+            return error.msg
+        except (RuntimeError, OSError, ValueError):  # It parsed. Another store may have the function that we lack.
+            pass
+        return None
+
+    def answer(self, text: str, graphs: Mapping[str, Sequence[str]]) -> tuple[Kind, bytes]:
+        """Triples come as N-Triples, and the rest as TSV. SyntaxError if the text does not parse."""
         try:
             dataset: dict[str, Any] = {part: [*map(NamedNode, iris)] for part, iris in graphs.items()}
-            asked = Store() if parse_only else self._store
-            found = asked.query(text, base_iri=self._base, prefixes=self._prefixes, **dataset)
-            if parse_only:
-                return Reply("parsed")
-            output = _Bounded(self._rows + isinstance(found, QuerySolutions), ANSWER_BYTES)
+            found = self._store.query(text, base_iri=self._base, prefixes=self._prefixes, **dataset)
+            output = _BoundedAnswer(self._rows, has_header=isinstance(found, QuerySolutions))
             if isinstance(found, QueryTriples):
                 found.serialize(output, RdfFormat.N_TRIPLES)
-                return Reply("triples", body=output.getvalue())
+                return "triples", output.getvalue()
             found.serialize(output, QueryResultsFormat.TSV)
-            return Reply("rows" if isinstance(found, QuerySolutions) else "boolean", body=output.getvalue())
-        except SyntaxError as error:
-            return Reply("syntax", error.msg)
-        except OverflowError as error:
-            return Reply("overflow", str(error))
+            return "rows" if isinstance(found, QuerySolutions) else "boolean", output.getvalue()
         except (RuntimeError, OSError, ValueError) as error:
-            return Reply("failed", str(error))
+            raise InputError(f"the query failed: {error}") from None
 
 
-class _Bounded(io.BytesIO):
+class _BoundedAnswer(io.BytesIO):
     """Stops an answer as it is written. In TSV and in N-Triples, a row is a line."""
 
-    def __init__(self, lines: int, size: int) -> None:
-        self._lines, self._size = lines, size
+    def __init__(self, most_rows: int, has_header: bool) -> None:
+        self._most_rows, self._rows = most_rows, -1 if has_header else 0
 
     def write(self, chunk: Any) -> int:
-        self._lines -= chunk.count(b"\n")
-        if self._lines < 0 or self.tell() + len(chunk) > self._size:
-            raise OverflowError("rows" if self._lines < 0 else "bytes")
+        self._rows += chunk.count(b"\n")
+        if self._rows > self._most_rows:
+            raise too_large(self._most_rows, "rows")
+        if self.tell() + len(chunk) > ANSWER_BYTES:
+            raise too_large(ANSWER_BYTES, "bytes")
         return super().write(chunk)
 
 

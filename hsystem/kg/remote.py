@@ -12,7 +12,8 @@ from SPARQLWrapper import POST, SPARQLWrapper
 
 from hsystem.core.errors import InputError
 from hsystem.kg.prefixes import PREFIXES
-from hsystem.kg.query_limits import ANSWER_BYTES
+from hsystem.kg.query_limits import ANSWER_BYTES, too_large
+from hsystem.kg.query_store import Kind
 
 GRAPH_SECONDS = 30.0
 _RESULTS = {syntax.media_type: syntax for syntax in (QueryResultsFormat.JSON, QueryResultsFormat.XML)}
@@ -40,7 +41,7 @@ def fetch_graph(url: str) -> list[Quad]:
     return sorted(quads, key=str)
 
 
-def ask(url: str, text: str, timeout: float) -> tuple[str, bytes]:
+def ask(url: str, text: str, timeout: float) -> tuple[Kind, bytes]:
     """Sends the text as it is, after our prefixes. Gives "triples" in N-Triples, or "rows" or "boolean" in TSV."""
     client = _client(url)
     # setQuery guesses the form from words in the text, and can take a comment for an update.
@@ -57,8 +58,6 @@ def ask(url: str, text: str, timeout: float) -> tuple[str, bytes]:
         cause = error.reason if isinstance(error, URLError) else error
         late = isinstance(cause, TimeoutError)
         problem = f"did not answer within {timeout:g} s" if late else f"could not be reached: {cause}"
-    except OverflowError:
-        problem = f"sent more than {ANSWER_BYTES:,} bytes: narrow the query, or add a LIMIT"
     except (HTTPException, SyntaxError, KeyError, ValueError):
         problem = "did not send a SPARQL answer: give the address of the store's query service"
     raise InputError(f"{client.endpoint} {problem}")
@@ -89,13 +88,13 @@ def _read(response: HTTPResponse, deadline: float) -> bytes:
         if time.monotonic() > deadline:
             raise TimeoutError
         if len(body) > ANSWER_BYTES:
-            raise OverflowError
+            raise too_large(ANSWER_BYTES, "bytes")
     if response.length:  # N-Triples that break off at a line's end would still parse.
         raise ConnectionError("the answer broke off")
     return bytes(body)
 
 
-def _answer(body: bytes, headers: Message) -> tuple[str, bytes]:
+def _answer(body: bytes, headers: Message) -> tuple[Kind, bytes]:
     if (media_type := headers.get_content_type()) in _GRAPHS:
         quads = parse(body, _GRAPHS[media_type], rename_blank_nodes=True)
         return "triples", serialize(quads, format=RdfFormat.N_TRIPLES) or b""

@@ -10,7 +10,7 @@ from fastapi import Request
 from starlette.exceptions import HTTPException
 
 from hsystem.core.errors import InputError
-from hsystem.service.credentials import Credentials, Unknown
+from hsystem.service.credentials import Credentials
 
 # These hold nothing but the program, and a browser cannot send a token when it opens them.
 _PUBLIC = {"/", "/health", "/docs", "/openapi.json", "/favicon.ico"}
@@ -25,7 +25,7 @@ class Access:
     credentials: Credentials = field(default_factory=lambda: Credentials({}, {}))
 
     def __post_init__(self) -> None:
-        if not self.local and not self.credentials:
+        if not self.is_local and not self.credentials:
             raise InputError(
                 "other machines could reach this address: set HSYSTEM_TOKEN, or give --token-file or --jwt-keys"
             )
@@ -37,14 +37,14 @@ class Access:
             raise InputError("--allow-host takes a name alone, as in --allow-host cds.example.org")
 
     @property
-    def local(self) -> bool:
+    def is_local(self) -> bool:
         return is_loopback(self.address)
 
     def check_host(self, request: Request) -> None:
         """Another site's page can point a name of its own at this server, or post a form to it."""
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         name = _hostname(host)
-        reached = not self.local and (_address(name) or name in (self.address.lower(), socket.gethostname().lower()))
+        reached = not self.is_local and (_address(name) or name in (self.address.lower(), socket.gethostname().lower()))
         if not (is_loopback(name) or name in self.hosts or reached):
             raise HTTPException(400, "the Host header is not this server's name: add it with --allow-host")
         if origin is not None and origin not in self.origins:
@@ -58,10 +58,7 @@ class Access:
             return None
         # Behind a proxy that ends TLS, the URL that was called has the other scheme.
         urls = [f"{scheme}://{request.headers['host']}{path}" for scheme in ("https", "http")]
-        try:
-            return self.credentials.caller(request.headers.get("authorization", ""), urls)
-        except Unknown as why:
-            raise HTTPException(401, str(why), {"WWW-Authenticate": "Bearer"}) from None
+        return self.credentials.caller(request.headers.get("authorization", ""), urls)
 
 
 def is_public(path: str) -> bool:

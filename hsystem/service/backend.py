@@ -7,19 +7,19 @@ from typing import Annotated
 
 from anyio import CapacityLimiter
 from fastapi import Depends, Request, Response
+from starlette.exceptions import HTTPException
 
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.sparql import QueryEngine
 from hsystem.service import limits
 from hsystem.service.fetching import FhirServer
 from hsystem.service.jobs import Reply
-from hsystem.service.problems import busy
 from hsystem.service.workers import Workers
 
 
 @dataclass
 class Places:
-    """A queue that refuses at once when it is full."""
+    """Counts what is running or waiting, and refuses with 429 what would go past the limit."""
 
     name: str
     most: int
@@ -28,7 +28,7 @@ class Places:
     @contextmanager
     def hold(self, count: int = 1) -> Iterator[None]:
         if self.taken + count > self.most:
-            raise busy(self.name)
+            raise HTTPException(429, f"too many {self.name} are waiting: try again shortly", {"Retry-After": "1"})
         self.taken += count
         try:
             yield

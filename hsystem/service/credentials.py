@@ -3,11 +3,13 @@
 import hashlib
 import heapq
 import json
+import os
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jwt
+from starlette.exceptions import HTTPException
 
 from hsystem.core.decoding import decode
 from hsystem.core.errors import InputError
@@ -17,8 +19,8 @@ _ALGORITHMS = [f"{family}{bits}" for family in ("ES", "RS", "PS") for bits in (2
 _CLOCK_SKEW, _LONGEST_LIFE = 60, 3600  # Seconds. The second bounds how long a `jti` is remembered.
 
 
-class Unknown(Exception):
-    """Why a caller is not let in."""
+def _unauthorised(reason: str) -> HTTPException:
+    return HTTPException(401, reason, {"WWW-Authenticate": "Bearer"})
 
 
 class Credentials:
@@ -36,17 +38,18 @@ class Credentials:
         return bool(self._holders or self._issuers)
 
     def caller(self, authorization: str, urls: Sequence[str]) -> str:
+        """The caller's name, or else 401. A JWT's audience must be one of `urls`."""
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() != "bearer":
-            raise Unknown("send the header Authorization: Bearer, with a token")
+            raise _unauthorised("send the header Authorization: Bearer, with a token")
         if holder := self._holders.get(_digest(token.strip())):
             return holder
         try:
             return self._signer(token.strip(), urls)
         except (jwt.DecodeError, TypeError, ValueError, RecursionError):
-            raise Unknown("the token is not valid") from None
+            raise _unauthorised("the token is not valid") from None
         except jwt.PyJWTError as error:
-            raise Unknown(f"the JWT is refused ({type(error).__name__})") from None
+            raise _unauthorised(f"the JWT is refused ({type(error).__name__})") from None
 
     def _signer(self, token: str, urls: Sequence[str]) -> str:
         """Only configured keys count: a `jku` is never fetched."""
@@ -54,7 +57,7 @@ class Credentials:
         issuer, header = unchecked["payload"].get("iss"), unchecked["header"]
         key = self._issuers.get(issuer, {}).get(header.get("kid"))
         if key is None or header.get("typ") != "JWT":
-            raise Unknown("the JWT needs typ JWT, and an iss and kid that the server was given")
+            raise _unauthorised("the JWT needs typ JWT, and an iss and kid that the server was given")
         required = ["iss", "aud", "exp", "iat", "jti"]
         claims = jwt.decode(token, key.key, _ALGORITHMS, {"require": required}, audience=urls, leeway=_CLOCK_SKEW)
         self._use_once((issuer, claims["jti"]), float(claims["exp"]))
@@ -63,16 +66,28 @@ class Credentials:
     def _use_once(self, nonce: tuple[str, str], expiry: float) -> None:
         now = time.time()
         if expiry > now + _LONGEST_LIFE + _CLOCK_SKEW:
-            raise Unknown("the JWT must expire within an hour")
+            raise _unauthorised("the JWT must expire within an hour")
         while self._expiries and self._expiries[0][0] < now - _CLOCK_SKEW:
             self._used.discard(heapq.heappop(self._expiries)[1])
         if nonce in self._used:
-            raise Unknown("the JWT was used before: each call needs a new jti")
+            raise _unauthorised("the JWT was used before: each call needs a new jti")
         self._used.add(nonce)
         heapq.heappush(self._expiries, (expiry, nonce))
 
 
-def read_tokens(path: Path) -> dict[str, str]:
+def read_credentials(token_file: Path | None, jwt_keys: Sequence[str]) -> Credentials:
+    """Each of `jwt_keys` is ISSUER=FILE."""
+    tokens, issuers = _read_tokens(token_file) if token_file else {}, dict[str, dict[str, jwt.PyJWK]]()
+    if "HSYSTEM_TOKEN" in os.environ:  # Not an option, which other users of the machine could read.
+        tokens[os.environ["HSYSTEM_TOKEN"].strip()] = "HSYSTEM_TOKEN"
+    for issuer, _, file in (pair.rpartition("=") for pair in jwt_keys):
+        if not issuer:
+            raise InputError("--jwt-keys takes ISSUER=FILE, as in --jwt-keys https://ehr.example.org=jwks.json")
+        issuers.setdefault(issuer, {}).update(_read_keys(Path(file)))  # While keys are changed, it has two sets.
+    return Credentials(tokens, issuers)
+
+
+def _read_tokens(path: Path) -> dict[str, str]:
     """A line is a token, or a holder's name and then the token."""
     tokens = {}
     for number, line in enumerate(decode(path.read_bytes(), str(path)).splitlines(), 1):
@@ -83,7 +98,7 @@ def read_tokens(path: Path) -> dict[str, str]:
     return tokens
 
 
-def read_keys(path: Path) -> dict[str, jwt.PyJWK]:
+def _read_keys(path: Path) -> dict[str, jwt.PyJWK]:
     try:
         listed = json.loads(decode(path.read_bytes(), str(path)))["keys"]
         keys = {key["kid"]: jwt.PyJWK(key) for key in listed if key["kty"] in ("EC", "RSA") and "d" not in key}

@@ -17,18 +17,10 @@ def describe_api(app: FastAPI, needs_token: bool) -> None:
     """To be called when every route is in place."""
     app.add_api_route("/docs", lambda: FileResponse(_PAGE / "index.html"), include_in_schema=False)
     app.mount("/docs", StaticFiles(directory=_PAGE, packages=[("fastapi_offline", "static")]))
-    generate = app.openapi
-    completed: dict[str, Any] = {}
-
-    def openapi() -> dict[str, Any]:
-        if not completed:
-            completed.update(_complete(generate(), needs_token))
-        return completed
-
-    app.openapi = openapi  # type: ignore[method-assign]
+    _complete(app.openapi(), needs_token)  # FastAPI keeps this very object, and serves it from now on.
 
 
-def _complete(description: dict[str, Any], needs_token: bool) -> dict[str, Any]:
+def _complete(description: dict[str, Any], needs_token: bool) -> None:
     """FastAPI describes errors in a format of its own, and knows nothing of the guard."""
     components = description["components"]
     for name in "HTTPValidationError", "ValidationError":
@@ -45,4 +37,3 @@ def _complete(description: dict[str, Any], needs_token: bool) -> dict[str, Any]:
             operation["responses"]["5XX"] = {"description": "A fault, or no worker is running", "content": content}
             if needs_token and not is_public(path):
                 operation["security"] = [{"bearer": []}]
-    return description

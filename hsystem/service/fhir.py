@@ -10,6 +10,7 @@ from hsystem.core.resources import VERSION
 from hsystem.core.results import Language
 from hsystem.service import jobs
 from hsystem.service.backend import Served
+from hsystem.service.examples import DOCUMENT_REFERENCE
 from hsystem.service.limits import LONG_BYTES
 from hsystem.service.problems import FHIR_JSON
 
@@ -20,17 +21,11 @@ class FhirResponse(JSONResponse):
 
 router = APIRouter(prefix="/fhir", tags=["FHIR R4"], default_response_class=FhirResponse)
 
-_EXAMPLE = {
-    "resourceType": "DocumentReference",
-    "status": "current",
-    "subject": {"reference": "Patient/7"},
-    "content": [{"attachment": {"contentType": "text/plain", "data": "Q1Q6IHRoYWxhbWljIGhhZW1vcnJoYWdlLiBHQ1MgNy4="}}],
-}
 _RESOURCE = {
     "type": "object",
     "required": ["resourceType"],
     "properties": {"resourceType": {"enum": ["DocumentReference", "DiagnosticReport", "Bundle"]}},
-    "examples": [_EXAMPLE],
+    "examples": [DOCUMENT_REFERENCE],
 }
 
 

@@ -55,13 +55,14 @@ class Guard:
             self._access.check_host(request)
             await self._next(scope, receive, respond)
         except HTTPException as error:
-            await _refusal(scope, error)(scope, receive, respond)
+            await problem(scope["path"], error)(scope, receive, respond)
         except ClientDisconnect:
             pass
         except Exception as error:
             _log.error("a request failed: %s", describe(error))
             if not answered:
-                await problem(scope["path"], 500, "a fault in hsystem: see its log")(scope, receive, respond)
+                fault = HTTPException(500, "a fault in hsystem: see its log")
+                await problem(scope["path"], fault)(scope, receive, respond)
         return None
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -71,7 +72,7 @@ class Guard:
                 request.state.caller = self._access.caller(request)
                 unread = [{"type": "http.request", "body": await self._body(request, held)}]
             except HTTPException as error:
-                return await _refusal(scope, error)(scope, receive, send)
+                return await problem(scope["path"], error)(scope, receive, send)
             if not is_public(scope["path"]):  # FHIR clients end the base with a slash.
                 scope["path"] = scope["path"].removesuffix("/")
 
@@ -96,7 +97,3 @@ class Guard:
         except TimeoutError:
             raise HTTPException(408, f"the body did not arrive within {BODY_SECONDS} seconds") from None
         return bytes(body)
-
-
-def _refusal(scope: Scope, error: HTTPException) -> ASGIApp:
-    return problem(scope["path"], error.status_code, error.detail, error.headers)

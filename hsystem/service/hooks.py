@@ -1,9 +1,8 @@
 """`/cds-services`: CDS Hooks 2.0 discovery, `patient-view` and feedback."""
 
-from base64 import b64encode
 from typing import Annotated, Any, Literal, Self
 
-from fastapi import APIRouter, Body, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, model_validator
 from pydantic.alias_generators import to_camel
@@ -13,6 +12,7 @@ from hsystem.formats.fhir.attachments import Unreadable
 from hsystem.service import jobs
 from hsystem.service.backend import Served
 from hsystem.service.cards import LONGEST_SUMMARY
+from hsystem.service.examples import HOOK_CALL
 from hsystem.service.limits import ENTRIES, LONG_BYTES
 from hsystem.service.prefetch import PREFETCH, Fetched
 from hsystem.service.problems import few
@@ -23,20 +23,6 @@ SERVICE = "ich-plan"
 _LAY = ("Patient", "RelatedPerson")  # A portal calls the same hook. They get no card, and their ids are not logged.
 Uuid = Annotated[str, Field(pattern=r"^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$")]
 Id = Annotated[str, Field(pattern=r"^[^\s/]{1,200}$")]
-
-_NOTE = b"68F, sudden headache 2 hours ago. BP 196/104, GCS 12. CT: left thalamic haemorrhage, 12 mL."
-_DOCUMENT = {
-    "resourceType": "DocumentReference",
-    "status": "current",
-    "subject": {"reference": "Patient/example"},
-    "content": [{"attachment": {"contentType": "text/plain", "data": b64encode(_NOTE).decode()}}],
-}
-_EXAMPLE = {
-    "hook": "patient-view",
-    "hookInstance": "6f1c2b0e-8d55-4a47-9c1e-3b7a5d2e9f10",
-    "context": {"userId": "Practitioner/example", "patientId": "example"},
-    "prefetch": {"notes": {"resourceType": "Bundle", "type": "searchset", "entry": [{"resource": _DOCUMENT}]}},
-}
 
 
 class Wire(BaseModel, alias_generator=to_camel):
@@ -65,7 +51,7 @@ class PatientView(Wire):
     encounter_id: Id | None = None
 
 
-class Call(Wire):
+class Call(Wire, json_schema_extra={"examples": [HOOK_CALL]}):
     hook: Literal["patient-view"]
     hook_instance: Uuid
     context: PatientView
@@ -143,7 +129,7 @@ async def discovery() -> Discovery:
 
 
 @router.post(f"/{SERVICE}", response_model=Cards)
-async def patient_view(call: Annotated[Call, Body(examples=[_EXAMPLE])], request: Request, backend: Served) -> Response:
+async def patient_view(call: Call, request: Request, backend: Served) -> Response:
     """Cards; none if all was read and shows no bleed. 412 if the notes or the Patient are not at hand."""
     context, body = call.context, await request.body()
     about = f"Patient/{context.patient_id}", context.encounter_id and f"Encounter/{context.encounter_id}"

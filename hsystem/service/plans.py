@@ -17,14 +17,14 @@ from hsystem.core.spans import Assertion
 from hsystem.notes.files import TooLong
 from hsystem.service import jobs
 from hsystem.service.backend import Backend, Served
+from hsystem.service.examples import NOTE
 from hsystem.service.faults import Fault
 from hsystem.service.limits import BATCH_NOTES, LONG_CHARACTERS
 from hsystem.service.problems import few
 
 router = APIRouter(prefix="/v1", tags=["Plans"])
 
-_EXAMPLE = "68F, sudden headache 2 hours ago. BP 196/104, GCS 12. CT: left thalamic haemorrhage, 12 mL."
-Text = Annotated[str, Field(max_length=NOTE_CHARACTERS - 1, description="The admission note.", examples=[_EXAMPLE])]
+Text = Annotated[str, Field(max_length=NOTE_CHARACTERS - 1, description="The admission note.", examples=[NOTE])]
 Given = bool | int | float | str | Annotated[list[str], Field(fail_fast=True)]
 Findings = Annotated[
     dict[str, Given] | None,
@@ -47,7 +47,7 @@ class Choices(Closed):
 
 
 class DocumentGiven(Closed):
-    text: str = Field(description="A note, report or list.", examples=[_EXAMPLE])
+    text: str = Field(description="A note, report or list.", examples=[NOTE])
     time: str | None = Field(None, description="When it was written.", examples=["2026-03-01T14:20"])
     name: str | None = Field(None, max_length=200, description="Given back in the result's `documents`.")
 
@@ -58,7 +58,7 @@ Documents = Annotated[
 ]
 
 
-class PlanRequest(Choices, json_schema_extra={"examples": [{"text": _EXAMPLE, "findings": {"inr": 1.1}}]}):
+class PlanRequest(Choices, json_schema_extra={"examples": [{"text": NOTE, "findings": {"inr": 1.1}}]}):
     documents: Documents = None
     text: Text | None = Field(None, validate_default=True)
     findings: Findings = None
@@ -73,7 +73,7 @@ class PlanRequest(Choices, json_schema_extra={"examples": [{"text": _EXAMPLE, "f
 
 class BatchNote(Closed):
     id: str | StrictInt | None = Field(None, description="By default the note's position, from 1.")
-    text: str | None = Field(None, examples=[_EXAMPLE])  # One bad note fails alone.
+    text: str | None = Field(None, examples=[NOTE])  # One bad note fails alone.
     documents: list[DocumentGiven] | None = Field(None, fail_fast=True, description="In place of `text`.")
     findings: Findings = None
 

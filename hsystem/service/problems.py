@@ -1,8 +1,6 @@
 """Errors as RFC 9457 problem details. None repeats what the request held."""
 
-from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -27,17 +25,15 @@ class Problem(BaseModel):
     detail: str
 
 
-def problem(path: str, status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    """FHIR clients understand only an OperationOutcome."""
-    if path.startswith("/fhir"):
+def problem(path: str, error: HTTPException) -> JSONResponse:
+    status, detail, headers = error.status_code, error.detail, error.headers
+    if isinstance(error.__cause__, UnicodeDecodeError):
+        detail = "the body is not UTF-8: send JSON in UTF-8"
+    if path.startswith("/fhir"):  # FHIR clients understand only an OperationOutcome.
         issue = {"severity": "error", "code": _ISSUE_TYPES.get(status, "processing"), "diagnostics": detail}
         return JSONResponse({"resourceType": "OperationOutcome", "issue": [issue]}, status, headers, FHIR_JSON)
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
     return JSONResponse(body.model_dump(), status, headers, PROBLEM_JSON)
-
-
-def busy(what: str) -> HTTPException:
-    return HTTPException(429, f"too many {what} are waiting: try again shortly", {"Retry-After": "1"})
 
 
 def few(value: object) -> object:
@@ -48,39 +44,31 @@ def few(value: object) -> object:
 
 
 def handle_errors(app: FastAPI) -> None:
-    @app.exception_handler(HTTPException)
-    async def refused(request: Request, error: HTTPException) -> JSONResponse:
-        undecodable = isinstance(error.__cause__, UnicodeDecodeError)
-        detail = "the body is not UTF-8: send JSON in UTF-8" if undecodable else error.detail
-        return problem(request.url.path, error.status_code, detail, error.headers)
+    async def refuse(request: Request, error: Exception) -> JSONResponse:
+        if isinstance(error, RequestValidationError):
+            error = HTTPException(*_status_and_detail(request, error))
+        elif not isinstance(error, HTTPException):
+            error = HTTPException(413 if isinstance(error, TooLong) else 422, str(error))
+        return problem(request.url.path, error)
 
-    @app.exception_handler(InputError)
-    async def unusable(request: Request, error: InputError) -> JSONResponse:
-        return problem(request.url.path, 413 if isinstance(error, TooLong) else 422, str(error))
-
-    @app.exception_handler(RequestValidationError)
-    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
-        return problem(request.url.path, *_verdict(request, error))
+    for kind in HTTPException, InputError, RequestValidationError:
+        app.add_exception_handler(kind, refuse)
 
 
-def _verdict(request: Request, error: RequestValidationError) -> tuple[int, str]:
+def _status_and_detail(request: Request, error: RequestValidationError) -> tuple[int, str]:
     faults = error.errors()[:_FAULTS_SHOWN]
     if isinstance(error.body, bytes):
         return 415, "send JSON, with the header Content-Type: application/json"
     if faults[0]["type"] == "json_invalid":
         return 400, f"the body is not JSON: the fault is at character {faults[0]['loc'][1]}"
     status = 413 if any(fault["type"] in ("too_long", "string_too_long") for fault in faults) else 422
-    known = _field_names(request.app.openapi())
+    schemas = request.app.openapi()["components"]["schemas"].values()
+    known = {name for schema in schemas for name in schema.get("properties", ())}
     return status, "; ".join(dict.fromkeys(f"{_place(fault['loc'], known)}: {fault['msg']}" for fault in faults))
 
 
-def _field_names(description: dict[str, Any]) -> set[str]:
-    schemas = description["components"]["schemas"].values()
-    return {name for schema in schemas for name in schema.get("properties", ())}
-
-
 def _place(location: tuple[str | int, ...], known: set[str]) -> str:
-    """A key that the client made up could be a note's words."""
+    """The path to a faulty field, less the keys that the client made up, which could be a note's words."""
     source, *steps = location
     named = [str(step) for step in steps if source != "body" or isinstance(step, int) or step in known]
     return ".".join(named) or str(source)

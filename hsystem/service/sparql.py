@@ -15,9 +15,9 @@ from starlette.exceptions import HTTPException
 
 from hsystem.core.errors import InputError
 from hsystem.core.results import Language
-from hsystem.kg.query_limits import QUERY_CHARACTERS
+from hsystem.kg.query_limits import QUERY_CHARACTERS, Format
+from hsystem.kg.query_store import Kind
 from hsystem.kg.sparql import Answer, Cancel, Dataset, QueryEngine
-from hsystem.kg.sparql.answers import Format, Kind
 from hsystem.kg.sparql.questions import named_questions
 from hsystem.service.backend import Served
 from hsystem.service.limits import QUERY_PROCESSES, QUERY_ROWS

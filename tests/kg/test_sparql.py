@@ -23,7 +23,7 @@ from hsystem.kg.query_limits import NESTING, QUERY_CHARACTERS
 from hsystem.kg.remote import fetch_graph
 from hsystem.kg.said import with_said
 from hsystem.kg.sources import load_graph
-from hsystem.kg.sparql import Cancel, QueryEngine, process, query
+from hsystem.kg.sparql import Cancel, QueryEngine, query
 from hsystem.kg.sparql.questions import named_questions
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
@@ -214,7 +214,7 @@ def test_a_runaway_is_stopped_and_the_engine_goes_on():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is limited on Linux only")
 def test_memory_is_limited(monkeypatch):
-    monkeypatch.setattr(process, "MEMORY_BYTES", 150_000_000)
+    monkeypatch.setattr("hsystem.kg.sparql.engine.MEMORY_BYTES", 150_000_000)
     with pytest.raises(InputError, match="of memory"):
         query("SELECT * { ?a ?b ?c . ?d ?e ?f } ORDER BY ?a", timeout=60)
 

@@ -2,7 +2,6 @@
 
 from hsystem.kg.sparql.answers import Answer
 from hsystem.kg.sparql.cancelling import Cancel
-from hsystem.kg.sparql.engine import QueryEngine, query
-from hsystem.kg.sparql.process import Dataset
+from hsystem.kg.sparql.engine import Dataset, QueryEngine, query
 
 __all__ = ["Answer", "Cancel", "Dataset", "QueryEngine", "query"]

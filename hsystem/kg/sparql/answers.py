@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, cast
+from typing import cast
 
 from pyoxigraph import QueryResultsFormat, QuerySolutions, RdfFormat, Triple, parse, parse_query_results
 
 from hsystem.core.errors import InputError
 from hsystem.kg.prefixes import write_triples
+from hsystem.kg.query_limits import Format
+from hsystem.kg.query_store import Kind
 from hsystem.kg.sparql.tables import Term, as_csv, as_table, as_tsv
-
-Kind = Literal["rows", "boolean", "triples"]
-Format = Literal["table", "json", "xml", "csv", "tsv", "turtle"]
 
 _RESULT_SYNTAX = {"json": QueryResultsFormat.JSON, "xml": QueryResultsFormat.XML, "tsv": QueryResultsFormat.TSV}
 _GRAPH_SYNTAX = {"json": RdfFormat.JSON_LD, "xml": RdfFormat.RDF_XML, "turtle": RdfFormat.TURTLE}

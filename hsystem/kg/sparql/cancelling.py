@@ -22,7 +22,7 @@ class Cancel:
 
     @contextmanager
     def through(self, stop: Callable[[], None]) -> Iterator[None]:
-        """While this lasts, a call runs `stop`, and whatever that breaks is reported as a cancelled query."""
+        """Within this block a call runs `stop`, and the block then ends with an error that says it was cancelled."""
         self._watch(stop)
         try:
             yield

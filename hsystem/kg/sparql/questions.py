@@ -1,7 +1,6 @@
 """The named questions that ship with the graph."""
 
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from re import fullmatch
 from typing import get_args
@@ -9,6 +8,7 @@ from typing import get_args
 from hsystem.core.errors import InputError
 from hsystem.core.resources import ONTOLOGY
 from hsystem.core.results import Language
+from hsystem.kg.proofreading import suggestion
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +37,6 @@ def query_text(text: str, lang: Language = "en") -> str:
     if not fullmatch(r"[\w-]{1,80}", text):
         return text
     if text not in (questions := named_questions(lang)):
-        hint = "".join(f"; did you mean {close}?" for close in get_close_matches(text, questions, n=1))
-        raise InputError(f"no question is named {text}{hint or ': hsystem sparql --list names them'}")
+        hint = suggestion(text, questions) or ": hsystem sparql --list names them"
+        raise InputError(f"no question is named {text}{hint}")
     return questions[text].text

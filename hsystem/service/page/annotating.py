@@ -7,9 +7,10 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from hsystem.advisor import Advisor
-from hsystem.batch.sources import open_source
+from hsystem.batch import jsonl
+from hsystem.batch.sources import TABLES, open_source
 from hsystem.batch.survey import ID_NAMES, TEXT_NAMES, Survey, note_text
-from hsystem.core.errors import InputError
+from hsystem.core.errors import InputError, located
 from hsystem.core.results import Language
 from hsystem.core.spans import ATTRIBUTE_OF, ATTRIBUTES, Span
 from hsystem.core.tables import is_blank
@@ -26,7 +27,6 @@ from hsystem.service.page.refusals import file_refusal
 from hsystem.service.page.wording import PageWording
 
 MOST_NOTES = 5_000
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet")
 _READERS_DOUBTS = ("unsure", "cue", "similarity", "ambiguous")  # The others are the writer's, or about time.
 _PLACE = re.compile(r"\b(?:line|row) ([0-9]+)")
 
@@ -58,7 +58,7 @@ class _Worded(InputError):
 
 def _annotated(path: Path) -> tuple[list[Opened], list[str]] | None:
     source = Source(path)
-    format = detect(source) if path.suffix in SUFFIXES - set(_TABLES) else None
+    format = detect(source) if path.suffix in SUFFIXES - set(TABLES) else None
     if not format or (format == "jsonl" and not any("spans" in record.fields for record in read_records(source))):
         return None
     corpus = read_corpus(path, format, unchecked=True)
@@ -69,28 +69,21 @@ def _annotated(path: Path) -> tuple[list[Opened], list[str]] | None:
 
 
 def _rows(path: Path, graph: KnowledgeGraph) -> tuple[list[Opened], list[str]] | None:
-    if path.suffix not in (*_TABLES, ".jsonl", ".ndjson", ".json"):
+    if path.suffix not in (*TABLES, *jsonl.SUFFIXES):
         return None
-    survey, opened, empty = Survey(open_source(path, (*TEXT_NAMES, *ID_NAMES), None)), list[Opened](), 0
+    survey, opened = Survey(open_source(path, (*TEXT_NAMES, *ID_NAMES), None)), list[Opened]()
     columns, id_column = survey.text_columns((), graph), survey.id_column(None)
     for row in survey.rows():
         text, name = note_text(row, columns), row.cells.get(id_column or "")
-        if row.error or not (isinstance(text, str) or is_blank(text)):
-            raise InputError(f"row {row.number}: {row.error or 'the note is not text'}")
-        if is_blank(text):
-            empty += 1
-        else:
-            opened.append({"id": "" if name is None else str(name), "text": _readable(str(text), row.number)})
+        with located(f"row {row.number}"):
+            if row.error or not (isinstance(text, str) or is_blank(text)):
+                raise InputError(row.error or "the note is not text")
+            if not is_blank(text):
+                opened.append({"id": "" if name is None else str(name), "text": Note(str(text)).text})
     if not opened:
         raise InputError('no row has a note under "text"')
+    empty = survey.count - len(opened)
     return opened, [f"rows left out for want of a note: {empty:,}"] * bool(empty)
-
-
-def _readable(text: str, row: int) -> str:
-    try:
-        return Note(text).text
-    except InputError as error:
-        raise InputError(f"row {row}: {error}") from None
 
 
 def _single(path: Path, words: PageWording) -> tuple[list[Opened], list[str]]:
