@@ -37,7 +37,9 @@ class TreatedCase:
 def read_cases(path: str | Path, graph: KnowledgeGraph | None = None, encoding: str | None = None) -> list[TreatedCase]:
     """Measures and findings are checked against `graph`, by default the shipped one."""
     path, graph = Path(path), graph or KnowledgeGraph()
-    measures = {column_key(name): each.key for each in graph.measures for name in (*each.label.values(), each.key)}
+    measures = {
+        column_key(name): each.key for each in graph.rules.measures for name in (*each.label.values(), each.key)
+    }
     cases: dict[str, TreatedCase] = {}
     is_json = path.suffix.lower() in jsonl.SUFFIXES
     for number, fields in jsonl.sound_rows(path, encoding) if is_json else _table_rows(path, measures, encoding):

@@ -112,6 +112,7 @@ class Run:
 
     def summary(self, resumed: int = 0, skipped: Sequence[str] = ()) -> Summary:
         graph, scopes, failures = self.job.graph, self._counts("scope"), self._counts("failed")
+        asked = graph.rules.unknowns.asked
         given = Counter(self._counts("found")) + Counter(self._counts("uncertain"))
         return Summary(
             planned=sum(scopes.values()),
@@ -121,7 +122,7 @@ class Run:
             scopes=scopes,
             missing={key: sum(scopes.values()) - given[key] for key in finding_keys(graph)},
             uncertain=self._counts("uncertain"),
-            asked=[key for key in finding_keys(graph) if key in graph.asked and graph.asked[key].asked_as == key],
+            asked=[key for key in finding_keys(graph) if key in asked and asked[key].asked_as == key],
             text_columns=self._read_from,
             time_columns=self._times,
             left_out=self.left_out,
