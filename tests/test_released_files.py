@@ -1,20 +1,49 @@
-"""Files that the first release read or wrote. The results were cut down to one item of the plan."""
+"""One of each stored format, as release 0.2.0 wrote it. Only the overlay scores.ttl and annotations.txt are inputs.
 
+The results are for the note NOTE. The ICP and risk models were trained on simulated cohorts.
+"""
+
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from hsystem import Advisor, Result
-from hsystem.core.resources import MODEL
+from hsystem import Advisor, HsystemError, Result, plan_file
+from hsystem.core.tables import Table
+from hsystem.kg.vectors import Vectors
 from hsystem.ner.corpora import read_corpus, write_corpus
 from hsystem.ner.evaluation import evaluate
 from hsystem.ner.training.lessons import Lessons
 from hsystem.ner.training.run import Recipe, train
+from hsystem.risk import icp
+from hsystem.risk.evaluation.performance import read_metrics
+from hsystem.risk.icp.training import TrainingMetrics
+from hsystem.risk.model.risk_model import RiskModel
+from hsystem.risk.pooling.review import Review
 
 RELEASED = Path(__file__).parent / "data/released"
 OVERLAY = RELEASED / "scores.ttl"
+NOTE = "CT: left thalamic haemorrhage."
 CT = "CT: left thalamic haemorrhage, 25 mL."
+
+
+def stored(name):
+    return json.loads((RELEASED / name).read_bytes())
+
+
+def leaves(value, path=()):
+    """Each value in some JSON, by its path."""
+    if not isinstance(value, dict | list):
+        return {path: value}
+    parts = value.items() if isinstance(value, dict) else enumerate(value)
+    return {place: leaf for key, part in parts for place, leaf in leaves(part, (*path, key)).items()}
+
+
+@pytest.fixture
+def archive(tmp_path):
+    (path := tmp_path / "notes.jsonl").write_text(json.dumps({"id": "n1", "text": NOTE}) + "\n")
+    return path
 
 
 @pytest.fixture(scope="module")
@@ -43,16 +72,67 @@ def test_a_changed_score_is_local_and_has_no_published_rate(command):
     assert "Ward score 4: no outcome rate given [local]" in done.stdout
 
 
-def test_a_result_validates():
-    result = Result.model_validate_json((RELEASED / "result.jsonl").read_bytes())
-    assert (result.scores["ich_score"].high, result.plan[0].measure) == (1, "corticosteroids")
+def test_fitted_weights_still_weigh():
+    result = Advisor(ontology=[RELEASED / "fitted.ttl"]).plan("60M. GCS 10. CT: left frontal lobar haemorrhage, 45 mL.")
+    reasons = {reason.rule: reason for item in result.plan for reason in item.reasons}
+    assert (reasons["evacuate_large"].weight, reasons["evacuate_large"].local) == (9, True)
+
+
+@pytest.mark.parametrize(
+    ("model", "fields"),
+    [
+        (Result, {key: value for key, value in stored("result.jsonl").items() if key != "id"}),
+        (icp.Model, stored("icp-model/model.json")),
+        (TrainingMetrics, stored("icp-model/metrics.json")),
+        (icp.Course, stored("icp-prediction.json")["patients"][0]),
+        (Review, stored("pooled.json")),
+    ],
+    ids=["result", "ICP model", "ICP metrics", "ICP prediction", "pooled review"],
+)
+def test_json_opens_with_every_value(model, fields):
+    assert leaves(fields).items() <= leaves(model.model_validate(fields).model_dump(mode="json")).items()
 
 
 @pytest.mark.parametrize("name", ["result.jsonl", "result.ttl"])
 def test_a_result_can_be_queried(name, command):
-    query = "SELECT ?id ?code ?status { ?result plan:id ?id ; plan:icd10 ?code . ?item plan:status ?status }"
+    query = """SELECT ?id ?code ?status {
+        ?result plan:id ?id ; plan:icd10 ?code ; plan:item [ plan:measure m:corticosteroids ; plan:status ?status ] }"""
     done = command("sparql", query, "--data", RELEASED / name, "--format", "csv")
     assert done.stdout.split() == ["id,code,status", "n1,I61.0,avoid"]
+
+
+def test_a_table_of_results_opens_and_todays_has_all_its_columns(archive):
+    plan_file(archive, target := archive.with_name("now.csv"))
+    (then,), (now,) = (Table(path).rows() for path in (RELEASED / "result.csv", target))
+    assert then.cells.keys() - now.cells.keys() == set()
+    for name, value in {"id": "n1", "site": "thalamus", "hsystem.schema_version": "1"}.items():
+        assert then.cells[name] == now.cells[name] == value
+
+
+def test_an_unfinished_batch_is_kept_and_never_mixed_with_rows_of_another_version(archive):
+    folder = shutil.copytree(RELEASED / "batch.csv.unfinished", archive.with_name("batch.csv.unfinished"))
+    with pytest.raises(HsystemError, match="unfinished run with other input, options or version"):
+        plan_file(archive, target := archive.with_name("batch.csv"))
+    assert (folder / "rows").read_bytes() == (RELEASED / folder.name / "rows").read_bytes()
+    summary = plan_file(archive, target, overwrite=True)
+    assert (summary.planned, summary.resumed, folder.exists()) == (1, 0, False)
+
+
+def test_an_icp_model_gives_the_risks_that_it_gave():
+    (record,) = icp.read_export(RELEASED / "icp-export.csv")
+    then = [point["risk"] for point in stored("icp-prediction.json")["patients"][0]["points"]]
+    now = [point.risk for point in icp.predict(record, icp.Model.load(RELEASED / "icp-model")).points]
+    assert all(then) and now == pytest.approx(then)
+
+
+def test_a_risk_model_opens_with_its_metrics():
+    """tests/risk/tabular/test_faults.py compares its risks."""
+    assert read_metrics(RELEASED / "risk-model").model == RiskModel.load(RELEASED / "risk-model").digest
+
+
+def test_vectors_give_the_similarities_that_they_gave():
+    first, *others = Vectors.read(RELEASED / "vectors.safetensors").directions(["warfarin", "warfarine", "华法林"])
+    assert [first @ other for other in others] == pytest.approx([0.981, 0.496], abs=0.001)
 
 
 @pytest.mark.parametrize("name", ["annotations.txt", "annotations.jsonl"])
@@ -66,9 +146,9 @@ def test_annotations_open_whole_and_convert(name, tmp_path):
 
 @pytest.fixture
 def old_tagger(tmp_path):
-    """A tiny one, with a label of its own. Its vectors were the shipped ones."""
+    """A tiny one, with a label of its own."""
     folder = shutil.copytree(RELEASED / "tagger", tmp_path / "tagger")
-    shutil.copy(MODEL / "vectors.safetensors", folder)
+    shutil.copy(RELEASED / "vectors.safetensors", folder)
     return folder
 
 

@@ -136,14 +136,14 @@ class Score(BaseModel, frozen=True):
     low: float
     high: float
     missing: list[str]
-    label: str = ""
-    shown: bool = True  # It bears on the diagnosis. If not, it has no category and no outcome.
-    items: list[ScoreItem] = []
-    formula: str | None = None
-    category: str | None = None
-    outcome: Outcome | None = None
-    conventions: list[str] = []
-    source: Source | None = None
+    label: str
+    shown: bool  # It bears on the diagnosis. If not, it has no category and no outcome.
+    items: list[ScoreItem]
+    formula: str | None
+    category: str | None
+    outcome: Outcome | None
+    conventions: list[str]
+    source: Source | None
 
 
 class Criterion(BaseModel, frozen=True):

@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import socket
 from contextlib import ExitStack
 from functools import partial
@@ -27,6 +28,14 @@ def test_silent_connections_make_room_and_are_timed_out(serving):
             assert connection.recv(1) == b""
         assert server.client.get("/health").status_code == 200
     assert server.log.read_text() == ""
+
+
+def test_the_audit_log_of_the_release_goes_on_with_the_same_fields(serving, root, tmp_path):
+    log = shutil.copyfile(root / "tests/data/released/audit.jsonl", tmp_path / "audit.jsonl")
+    with serving("--audit-log", log) as server:
+        assert server.client.post("/v1/plan", json=BRIEF).status_code == 200
+    then, now = map(json.loads, log.read_text().splitlines())
+    assert then.keys() <= now.keys() and then["audit_version"] == now["audit_version"]
 
 
 def test_a_full_disk_costs_the_audit_log_one_record(serving, tmp_path):
