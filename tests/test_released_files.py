@@ -73,7 +73,7 @@ def test_a_changed_score_is_local_and_has_no_published_rate(command):
 
 
 def test_fitted_weights_still_weigh():
-    result = Advisor(ontology=[RELEASED / "fitted.ttl"]).plan("60M. GCS 10. CT: left frontal lobar haemorrhage, 45 mL.")
+    result = Advisor(ontology=[RELEASED / "fitted.ttl"]).plan("60M. GCS 14. CT: left frontal lobar haemorrhage, 45 mL.")
     reasons = {reason.rule: reason for item in result.plan for reason in item.reasons}
     assert (reasons["evacuate_large"].weight, reasons["evacuate_large"].local) == (9, True)
 
