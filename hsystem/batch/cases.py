@@ -1,23 +1,23 @@
 """Past cases with the treatment given, from JSON Lines or a table."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from unicodedata import normalize
 
 from hsystem.advisor import Advisor
 from hsystem.batch import jsonl
 from hsystem.core.errors import InputError, located
-from hsystem.core.tables import MISSING, Row, Table, column_key, shown
-from hsystem.findings.corrections import TRUTH, parse_corrections
+from hsystem.core.tables import ColumnRoles, Table, cell_key, column_key, is_blank, is_missing, shown, yes_or_no
+from hsystem.core.tables.cells import plain_text
+from hsystem.findings.corrections import parse_corrections
 from hsystem.findings.state import findings_given
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.reasoning.assessment import PlannedCase
 from hsystem.reasoning.reasoner import reason
 
-_ANSWERS = TRUTH | {"1.0": True, "0.0": False}  # As a spreadsheet may hold them.
-_OWN_COLUMNS = {"id": "id", "text": "text", "centre": "centre", "center": "centre"}
+_DASHES = {"-", "--", "—", "–", "/"}  # Elsewhere they mean unknown, but under a treatment they may mean no.
 
 _Fields = dict[str, object]
 
@@ -66,20 +66,20 @@ def plan_cases(cases: Iterable[TreatedCase], advisor: Advisor) -> list[PlannedCa
 
 
 def _case(fields: _Fields, number: int, measures: Mapping[str, str], graph: KnowledgeGraph) -> TreatedCase:
-    text = fields.get("text") if _cell(fields.get("text")) else None
-    given = {key: value for key, value in _mapping(fields.get("findings"), "findings").items() if _cell(value)}
+    text = None if is_blank(fields.get("text")) else fields["text"]
+    given = {key: one for key, one in _mapping(fields.get("findings"), "findings").items() if not is_blank(one)}
     if not isinstance(text, str | None) or not (text or given):
         raise InputError('the case needs a "text" that is a string, or "findings"')
     raters = {
-        _folded(rater): _answers(_mapping(plan, "a rater's plan"), measures, f"{shown(rater)}:")
+        cell_key(rater): _answers(_mapping(plan, "a rater's plan"), measures, f"{shown(rater)}:")
         for rater, plan in _mapping(fields.get("raters"), "raters").items()
     }
     return TreatedCase(
-        id=_cell(fields.get("id")) or str(number),
+        id=plain_text(fields.get("id")) or str(number),
         text=text,
         findings=parse_corrections(given, graph) if given else {},
         done=_answers(_mapping(fields.get("done"), "done"), measures, ""),
-        centre=_folded(fields.get("centre", fields.get("center"))).rstrip(".。") or None,
+        centre=cell_key(fields.get("centre", fields.get("center"))).rstrip(".。") or None,
         raters={rater: plan for rater, plan in raters.items() if plan},
     )
 
@@ -94,10 +94,10 @@ def _answers(given: _Fields, measures: Mapping[str, str], prefix: str) -> dict[s
     answers = {}
     for name, value in given.items():
         measure = _measure(name, measures)
-        if (answer := _folded(value)) not in MISSING - {"-", "--", "—", "–", "/"}:  # A dash may mean no.
-            if answer not in _ANSWERS:
-                raise InputError(f"{prefix}{measure} must be yes or no (or 1, 0, 是, 否), or blank if unknown")
-            answers[measure] = _ANSWERS[answer]
+        if (answer := yes_or_no(value)) is not None:
+            answers[measure] = answer
+        elif not is_missing(value) or cell_key(value) in _DASHES:
+            raise InputError(f"{prefix}{measure} must be yes or no (or 1, 0, 是, 否), or blank if unknown")
     return answers
 
 
@@ -109,48 +109,24 @@ def _measure(name: str, measures: Mapping[str, str]) -> str:
     return measures[column_key(name)]
 
 
-def _folded(value: object) -> str:
-    """One spelling for a name, whatever the letter case or width."""
-    return normalize("NFKC", _cell(value)).lower()
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else str(value).strip()
-
-
 def _table_rows(path: Path, measures: Mapping[str, str], encoding: str | None) -> Iterator[tuple[int, _Fields]]:
-    """Each row under the header, in the shape of a JSON row."""
-    table = Table(path, ["text"], encoding)
-    if not table.find("text"):
+    """Each row under the header, in the shape of a JSON row. A column is MEASURE, RATER:MEASURE, or a remark."""
+    table, roles = Table(path, ["text"], encoding), ColumnRoles("cases")
+    own = {role: column for role in ("id", "text", "centre") if (column := roles.find(role, table.columns))}
+    if "text" not in own:
         raise InputError(f'{path} has no header with a column "text": give a CSV or .xlsx table, or a .jsonl file')
-    columns: dict[str, tuple[str | None, str]] = {}
-    rows = list(table.rows())
+    rows, columns = list(table.rows()), dict[tuple[str, str], str]()  # By rater and measure.
     for place, name in table.places.items():
-        if _is_remark(name, rows, measures):
-            continue
-        with located(f"{path}, row {table.header_index + 1}, column {place + 1}"):
-            if (column := _column(name, measures)) in columns.values():
-                raise InputError("an earlier column has the same name")
-        columns[name] = column
+        rater, _, measure = cell_key(name).rpartition(":")
+        # A column with a yes or a no in it, or a name like a measure's, may be a misspelt measure.
+        is_answered = any(yes_or_no(row.cells[name]) is not None for row in rows)
+        if name not in own.values() and (is_answered or get_close_matches(column_key(measure), measures, n=1)):
+            with located(f"{path}, row {table.header_index + 1}, column {place + 1}"):
+                if columns.setdefault((rater.strip(), _measure(measure, measures)), name) != name:
+                    raise InputError("an earlier column has the same name")
     for row in rows:
-        fields: _Fields = {}
-        plans: dict[str, _Fields] = {}
-        for name, (rater, key) in columns.items():
-            if _cell(row.cells[name]):
-                (fields if rater is None else plans.setdefault(rater, {}))[key] = str(row.cells[name])
-        yield row.number, fields | {"done": plans.pop("", {}), "raters": plans}
-
-
-def _is_remark(name: str, rows: list[Row], measures: Mapping[str, str]) -> bool:
-    """A column with a yes or a no in it, or a name like a measure's, may be a misspelt measure."""
-    key = column_key(name.rpartition(":")[2])
-    known = key in _OWN_COLUMNS or get_close_matches(key, measures, n=1)
-    return not known and not any(_folded(row.cells[name]) in _ANSWERS for row in rows)
-
-
-def _column(name: str, measures: Mapping[str, str]) -> tuple[str | None, str]:
-    """The rater and the measure. What was done has the rater ""; the id, text and centre have None."""
-    if column_key(name) in _OWN_COLUMNS:
-        return None, _OWN_COLUMNS[column_key(name)]
-    rater, _, measure = _folded(name).rpartition(":")
-    return rater.strip(), _measure(measure, measures)
+        plans = defaultdict[str, _Fields](dict)
+        for (rater, measure), name in columns.items():
+            plans[rater][measure] = row.cells[name]
+        fields = {role: str(row.cells[name]) for role, name in own.items() if row.cells[name] is not None}
+        yield row.number, {**fields, "done": plans.pop("", {}), "raters": plans}

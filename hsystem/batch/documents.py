@@ -6,19 +6,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, time
 from typing import Any, NotRequired, TypedDict
-from unicodedata import normalize
 
 from hsystem.core.errors import InputError
 from hsystem.core.record import Document
 from hsystem.core.results import FilePart
-from hsystem.core.tables import MISSING
+from hsystem.core.tables.cells import is_missing, plain_text, year_first
 from hsystem.findings.values.periods import read_date
 
 DOCUMENTS = "documents"
 
 _OBJECTS = re.compile(r"\s*\[\s*\{")
 _COMPACT = re.compile(r"^([0-9]{4})([0-9]{2})([0-9]{2})[ T]?([0-9]{2})([0-9]{2})(?:[0-9]{2})?$")
-_YEAR_LAST = re.compile(r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})(?![0-9])")
 
 
 class Listed(TypedDict):
@@ -52,30 +50,16 @@ def as_document(listed: Listed) -> Document:
 
 
 def time_text(cell: object) -> str:
-    """Empty if the cell gives no time."""
+    """A cell's time as text for `read_time`, or "" if it gives none."""
     if isinstance(cell, datetime) and cell.time() == time() and not cell.tzinfo:
         cell = cell.date()  # Excel and pandas hold a bare date as its midnight.
     text = cell.isoformat() if isinstance(cell, date) else plain_text(cell)
-    return "" if text.lower() in MISSING else _COMPACT.sub(r"\1-\2-\3T\4:\5", text)
-
-
-def plain_text(cell: object) -> str:
-    """One spelling for 7, 7.0 and a full-width 7."""
-    whole = int(cell) if isinstance(cell, float) and cell.is_integer() else cell
-    return "" if cell is None else normalize("NFKC", str(whole)).strip()
-
-
-def shows_day_first(text: str) -> bool | None:
-    """None unless the date, as 31/12/2026 does, shows which comes first."""
-    first, second = map(int, found.groups()[:2]) if (found := _YEAR_LAST.match(text)) else (0, 0)
-    return first > 12 if (first > 12) != (second > 12) else None
+    return "" if is_missing(text) else _COMPACT.sub(r"\1-\2-\3T\4:\5", text)
 
 
 def read_time(text: str, place: str, day_first: bool | None = None) -> str:
-    """As ISO 8601."""
-    if day_first is not None:
-        text = _YEAR_LAST.sub(r"\3-\2-\1" if day_first else r"\3-\1-\2", text)
-    if (read := read_date(text)) is None:
+    """As ISO 8601. Without `day_first`, a date such as 01/03/2026 is refused."""
+    if (read := read_date(text if day_first is None else year_first(text, day_first))) is None:
         raise InputError(f"the time of {place} cannot be read for sure: write it as 2026-03-01T14:20, year first")
     return read.isoformat()
 

@@ -3,14 +3,12 @@
 from contextlib import closing
 from pathlib import Path
 
-from hsystem.batch.documents import DOCUMENTS
 from hsystem.batch.job import Form, Order
 from hsystem.batch.journal import open_journal
 from hsystem.batch.run import BatchOptions, Progress, Run
 from hsystem.batch.setup import Setup
 from hsystem.batch.sources import Source, note_files, open_source, skipped_files
 from hsystem.batch.summary import Summary
-from hsystem.batch.survey import ID_NAMES, TEXT_NAMES
 from hsystem.batch.tables import ResultTable
 from hsystem.core.errors import InputError
 from hsystem.core.outputs import check_output, is_stream, set_mode, whole_file
@@ -36,7 +34,7 @@ def plan_file(
     source, target, setup, options = Path(source), Path(target), setup or Setup(), options or BatchOptions()
     check_output(target, [source, *setup.files()], overwrite)
     check_output(target, note_files(source), overwrite)
-    archive = open_source(source, options.text_columns or (*TEXT_NAMES, DOCUMENTS, *ID_NAMES), options.encoding)
+    archive = open_source(source, options.text_columns, options.encoding)
     format = format or _format(target, archive)
     if format not in _FORMS:
         raise InputError(f"the format must be one of: {', '.join(_FORMS)}")

@@ -11,13 +11,14 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from hsystem.batch.documents import DOCUMENTS, Listed, plain_text, read_time, shows_day_first, time_text
+from hsystem.batch.documents import DOCUMENTS, Listed, read_time, time_text
 from hsystem.batch.requests import Reader
 from hsystem.batch.sources import Given, Source
 from hsystem.batch.survey import Survey
 from hsystem.core.errors import InputError
 from hsystem.core.limits import RECORD_DOCUMENTS
-from hsystem.core.tables import MISSING, column_key, is_blank, shown
+from hsystem.core.tables import column_key, is_blank, is_missing, shown
+from hsystem.core.tables.cells import plain_text, shows_day_first
 
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)  # As Excel shows a long number.
 _DATE = re.compile("[0-9]{1,4}[-/.年][0-9A-Za-z]{1,3}[-/.月][0-9]|(?:19|20)[0-9]{2}[01][0-9][0-3][0-9]")
@@ -40,7 +41,7 @@ class Patients:
         documents = f"hsystem.{DOCUMENTS}" if DOCUMENTS in map(column_key, self._own) else DOCUMENTS
         self.reader = Reader(reader.kind, patient, (), documents)
         self.source = Source(survey.source.name, survey.source.kind, self._rows)
-        self._orders: set[bool | None] = set()  # What the dates show of which comes first, the day or the month.
+        self._day_first: set[bool | None] = set()  # What `shows_day_first` says of each date.
         self._store = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._store.close)
         with _sorting(), self._store:
@@ -50,14 +51,14 @@ class Patients:
             rows, named, patients = self._store.execute(
                 "SELECT COUNT(*), COUNT(patient), COUNT(DISTINCT patient) FROM rows"
             ).fetchone()
-        if rows > named == patients:  # As with merged cells. Each patient would be planned from the first row alone.
+        if rows > named == patients:  # Merged cells name a patient only once, and the other rows would be lost.
             raise InputError(f"{survey.source.name}: column '{shown(patient)}' must name the patient in every row")
 
     def _stored(self, given: Given) -> tuple[int, str | None, str]:
         cell, place = given.cells.get(self._patient), self._reader.place(given.number)
-        patient = None if plain_text(cell).lower() in MISSING else json.dumps(plain_text(cell))
+        patient = None if is_missing(cell) else json.dumps(plain_text(cell))
         time = " ".join(filter(None, (time_text(given.cells.get(name)) for name in self._times)))
-        self._orders.add(shows_day_first(time))
+        self._day_first.add(shows_day_first(time))
         documents, error = list[Listed](), given.error
         try:
             note = self._reader.note(given)
@@ -88,7 +89,7 @@ class Patients:
     def _documents(self, rows: list[_Row]) -> list[Listed]:
         if len(rows) > RECORD_DOCUMENTS:
             raise InputError(f"the patient has over {RECORD_DOCUMENTS} rows: group by the admission, or give fewer")
-        orders = self._orders - {None}
+        orders = self._day_first - {None}
         day_first = orders.pop() if len(orders) == 1 else None
         documents: list[Listed] = []
         for row in rows:
@@ -115,7 +116,7 @@ class Patients:
 
 
 def _restored(cell: Any, types: set[type]) -> object:
-    """JSON held a date as text."""
+    """A date again, where the database held it as JSON text."""
     if all(issubclass(kind, date) for kind in types):
         return datetime.fromisoformat(cell) if ":" in cell else date.fromisoformat(cell)
     return cell

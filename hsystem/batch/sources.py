@@ -12,9 +12,10 @@ from typing import Any, Literal, NamedTuple
 from hsystem.batch import jsonl
 from hsystem.core.decoding import file_encoding, open_text
 from hsystem.core.errors import InputError
-from hsystem.core.tables import Table
+from hsystem.core.tables import ColumnRoles, Table
 from hsystem.notes.files import MARKUPS
 
+ROLES = ColumnRoles("archive")
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet")
 _DOCUMENTS = (".docx", ".rtf", ".pdf", *MARKUPS)
 _NOTES = (".txt", *_DOCUMENTS, ".doc")  # A .doc file cannot be read, but gets a row that says how to convert it.
@@ -35,8 +36,8 @@ class Source:
     types: Mapping[str, Any] = field(default_factory=dict)  # Of the columns, if the file states them.
 
 
-def open_source(path: Path, wanted: Sequence[str], encoding: str | None) -> Source:
-    """`wanted` are names by which a table's header is known."""
+def open_source(path: Path, text_columns: Sequence[str] = (), encoding: str | None = None) -> Source:
+    """A table's header is the row that holds one of `text_columns`, or else one of the usual names."""
     if path.is_dir() or path.suffix.lower() in _DOCUMENTS:
         return Source(str(path), "folder", partial(_files, path))
     if path.exists() and not path.is_file():
@@ -52,7 +53,7 @@ def open_source(path: Path, wanted: Sequence[str], encoding: str | None) -> Sour
             if "resourceType" in first and not isinstance(first.get("text"), str):
                 return Source(str(path), "fhir", partial(_resources, path, encoding))
             return Source(str(path), "json", partial(_json, path, encoding))
-    table = Table(path, wanted, encoding)
+    table = Table(path, text_columns or ROLES.names("text", "documents", "id"), encoding)
     table.check_alone()
     return Source(str(path), "table", partial(_table, table), _parquet_types(table) if table.is_parquet else {})
 

@@ -2,35 +2,21 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-from hsystem.batch.documents import DOCUMENTS, holds_documents
-from hsystem.batch.sources import Given, Source
+from hsystem.batch.documents import holds_documents
+from hsystem.batch.sources import ROLES, Given, Source
 from hsystem.core.errors import InputError
 from hsystem.core.folding import fold
-from hsystem.core.tables import column_key, is_blank, shown
+from hsystem.core.tables import column_key, find_column, is_blank, shown
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import tokenise
 
-TEXT_NAMES = (
-    "text",
-    "note_text",
-    "admission_note",
-    "note",
-    "notes",
-    "content",
-    "入院记录",
-    "病历",
-    "病历文本",
-    "文本",
-    "正文",
-)
-ID_NAMES = ("id", "note_id", "case_id", "住院号", "病案号", "编号", "hadm_id", "patient_id", "mrn")
-TIME_NAMES = ("time", "datetime", "note_time", "charttime", "记录时间", "书写时间", "时间")
 PROSE_BYTES = 150  # 50 Chinese characters. A cell longer than this is taken for part of a note.
 
 _WORDS = re.compile("[A-Za-z]{4}|[\u3400-\u9fff]{2}")
@@ -47,7 +33,8 @@ class Column:
 
     def add(self, cell: object) -> None:
         if cell is not None:
-            self.types.add(str if isinstance(cell, int) and abs(cell) > 2**53 else type(cell))
+            is_long_number = isinstance(cell, int) and abs(cell) > 2**53  # A float would round it.
+            self.types.add(str if is_long_number else type(cell))
         if isinstance(cell, str | list | dict):
             self.longest = max(self.longest, len(text := str(cell)))
             self.is_prose = self.is_prose or len(text.encode(errors="replace")) > PROSE_BYTES
@@ -65,24 +52,22 @@ class Column:
 class Survey:
     def __init__(self, source: Source) -> None:
         self.source, self.count = source, 0
-        self.columns: dict[str, Column] = {}
-        digest = hashlib.sha256()
+        columns, digest = defaultdict[str, Column](Column), hashlib.sha256()
         for row in source.rows():
             self.count += 1
-            digest.update(_mark(row))
+            digest.update(_fingerprint(row))
             for name, cell in row.cells.items():
-                (self.columns.get(name) or self.columns.setdefault(name, Column())).add(cell)
+                columns[name].add(cell)
         if not self.count:
-            raise InputError(
-                f"{source.name} has no {'.txt or other note files' if source.kind == 'folder' else 'rows'}"
-            )
-        self.digest = digest.hexdigest()
+            rows = ".txt or other note files" if source.kind == "folder" else "rows"
+            raise InputError(f"{source.name} has no {rows}")
+        self.columns, self.digest = dict(columns), digest.hexdigest()
 
     def rows(self) -> Iterator[Given]:
         """The same rows again. If they have changed, results would stand beside the wrong patients."""
         digest = hashlib.sha256()
         for row in islice(self.source.rows(), self.count):
-            digest.update(_mark(row))
+            digest.update(_fingerprint(row))
             yield row
         if digest.hexdigest() != self.digest:
             raise InputError(f"{self.source.name} changed while it was read: run again with --overwrite")
@@ -91,16 +76,16 @@ class Survey:
         if name:
             return self._named(name)
         if self.source.kind == "table":
-            return self._find(*ID_NAMES)
+            return ROLES.find("id", self.columns)
         return next((column for column in self.columns if column.lower() == "id"), None)
 
     def documents_column(self) -> str | None:
-        """Beside a note, a column of this name may be anything, such as a count."""
-        name = self._find(DOCUMENTS)
-        return name if name and (self.columns[name].has_documents or not self._find(*TEXT_NAMES)) else None
+        """In a table that has a column of notes, "documents" counts only if it holds some: it may be a count."""
+        name = ROLES.find("documents", self.columns)
+        return name if name and (self.columns[name].has_documents or not ROLES.find("text", self.columns)) else None
 
     def time_columns(self, names: Sequence[str]) -> list[str]:
-        return list(map(self._named, names)) or [*filter(None, [self._find(*TIME_NAMES)])]
+        return list(map(self._named, names)) or [*filter(None, [ROLES.find("time", self.columns)])]
 
     def text_columns(self, names: Sequence[str], graph: KnowledgeGraph) -> list[str]:
         if self.source.kind in ("folder", "fhir"):
@@ -109,9 +94,10 @@ class Survey:
             return []
         if names:
             return list(dict.fromkeys(map(self._named, names)))
-        if text := self._find("text"):
+        if text := find_column(self.columns, "text"):
             return [text]
-        whole = [name for name in self.columns if column_key(name) in TEXT_NAMES]
+        named = chain.from_iterable(ROLES.ranked("text", self.columns))
+        whole = [name for name in named if column_key(name).replace("_", "").isalnum()]  # "Note #" is a number.
         sections = [name for name, column in self.columns.items() if column.has_words and _is_heading(name, graph)]
         chosen = [name for name in self.columns if name in whole + (sections if len(sections) > 1 else [])]
         if not chosen and self.source.kind == "json":
@@ -127,13 +113,8 @@ class Survey:
             raise InputError(f"{self.source.name}: column '{shown(unread[0])}' may be part of the note: {ask}")
         return chosen
 
-    def _find(self, *names: str) -> str | None:
-        columns = {column_key(column): column for column in self.columns}
-        columns |= {column.lower(): column for column in self.columns}
-        return next((columns[key] for key in map(column_key, names) if key in columns), None)
-
     def _named(self, name: str) -> str:
-        if (column := name if name in self.columns else self._find(name)) is None:
+        if (column := name if name in self.columns else find_column(self.columns, name)) is None:
             raise InputError(f"{self.source.name} has no column '{shown(name)}'")
         return column
 
@@ -153,7 +134,8 @@ def _is_heading(name: str, graph: KnowledgeGraph) -> bool:
     return named or words.endswith(("史", " history"))
 
 
-def _mark(row: Given) -> bytes:
+def _fingerprint(row: Given) -> bytes:
+    """What shows that a row has changed. Of a file, its size and time stand for its content."""
     state: object = row.attached
     if isinstance(row.attached, Path):
         stat = row.attached.stat() if row.attached.is_file() else None

@@ -112,6 +112,12 @@ def test_a_frame_with_a_column_for_each_section():
     assert planned.attrs["summary"]["text_columns"] == list(sections)
 
 
+def test_a_notes_number_is_kept_and_is_no_part_of_the_note():
+    planned = plan_frame(pd.DataFrame({"Note #": ["NOTE-0001"], "Admission Note": [EN]}))
+    assert planned.attrs["summary"]["text_columns"] == ["Admission Note"]
+    assert planned.loc[0, ["Note #", "gcs"]].tolist() == ["NOTE-0001", 13]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [
