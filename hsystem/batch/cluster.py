@@ -7,14 +7,14 @@ from collections.abc import Generator, Iterable
 from functools import lru_cache, partial
 from itertools import islice
 
-from hsystem.batch.job import Job
+from hsystem.batch.job import Chunk, Job, RowOutput
 from hsystem.core.errors import HsystemError, InputError
 
 _WINDOW = 64  # Chunks for each core that are in the cluster at once.
 _LOOPBACK = ("127.", "localhost:", "[::1]:")
 
 
-def run_on_ray(job: Job, chunks: Iterable[str], address: str) -> Generator[str, None, None]:
+def run_on_ray(job: Job, chunks: Iterable[Chunk], address: str) -> Generator[list[RowOutput], None, None]:
     """It starts no cluster: Ray then asks cloud providers who they are, even with its usage reporting off."""
     if address in ("", "local") or "://" in address:
         raise InputError("--address takes the HOST:PORT of a running Ray cluster, or auto")
@@ -38,26 +38,26 @@ def run_on_ray(job: Job, chunks: Iterable[str], address: str) -> Generator[str, 
             ray.shutdown()
 
 
-def _windows(loader: bytes, chunks: Iterable[str]) -> Generator[str, None, None]:
+def _windows(loader: bytes, chunks: Iterable[Chunk]) -> Generator[list[RowOutput], None, None]:
     import ray.data
 
     chunks = iter(chunks)
     logging.getLogger("ray.data").setLevel(logging.ERROR)
     while window := list(islice(chunks, _WINDOW * max(int(ray.cluster_resources().get("CPU", 1)), 1))):
-        requests = ray.data.from_items([{"chunk": chunk} for chunk in window], override_num_blocks=len(window))
+        requests = ray.data.from_items([{"chunk": "\n".join(one)} for one in window], override_num_blocks=len(window))
         requests.context.execution_options.preserve_order = True
         requests.context.enable_progress_bars = False
         for row in requests.map(partial(_answer, loader)).iter_rows():
             if refusal := row["refusal"]:
                 raise HsystemError(f"on the cluster: {refusal}")
-            yield row["replies"]
+            yield pickle.loads(row["outputs"])
 
 
-def _answer(loader: bytes, row: dict[str, str]) -> dict[str, str]:
+def _answer(loader: bytes, row: dict[str, str]) -> dict[str, object]:
     try:
-        return {"replies": _job(loader)(row["chunk"]), "refusal": ""}
+        return {"outputs": pickle.dumps(_job(loader)(row["chunk"].split("\n"))), "refusal": ""}
     except (HsystemError, OSError) as error:
-        return {"replies": "", "refusal": str(error)}
+        return {"outputs": b"", "refusal": str(error)}
 
 
 @lru_cache(maxsize=1)

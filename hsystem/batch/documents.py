@@ -19,7 +19,7 @@ _OBJECTS = re.compile(r"\s*\[\s*\{")
 _COMPACT = re.compile(r"^([0-9]{4})([0-9]{2})([0-9]{2})[ T]?([0-9]{2})([0-9]{2})(?:[0-9]{2})?$")
 
 
-class Listed(TypedDict):
+class DocumentFields(TypedDict):
     """A document as JSON."""
 
     text: str
@@ -34,7 +34,7 @@ def holds_documents(cell: object) -> bool:
     return isinstance(cell, list) and any(isinstance(one, Mapping | Document) for one in cell)
 
 
-def listed_documents(cell: object) -> list[Listed]:
+def listed_documents(cell: object) -> list[DocumentFields]:
     """The cell is a list, or in CSV and Excel a list as JSON."""
     if isinstance(cell, str):
         with suppress(ValueError, RecursionError):
@@ -44,7 +44,7 @@ def listed_documents(cell: object) -> list[Listed]:
     return [_listed(one, f"document {number}") for number, one in enumerate(cell, 1)]
 
 
-def as_document(listed: Listed) -> Document:
+def as_document(listed: DocumentFields) -> Document:
     unread = [FilePart(**part) for part in listed.get("unread", ())]
     return Document(listed["text"], listed.get("time"), listed.get("name"), unread)
 
@@ -64,7 +64,7 @@ def read_time(text: str, place: str, day_first: bool | None = None) -> str:
     return read.isoformat()
 
 
-def _listed(given: object, place: str) -> Listed:
+def _listed(given: object, place: str) -> DocumentFields:
     unread = given.unread if isinstance(given, Document) else ()
     if isinstance(given, Document):
         given = {"text": given.text, "time": given.time, "name": given.name}
@@ -73,7 +73,7 @@ def _listed(given: object, place: str) -> Listed:
         raise InputError(f'{place} needs a "text" that is a string')
     if "time" not in fields and fields.keys() - {"text", "name"}:
         raise InputError(f'{place} has no "time", but another key that may be its time: add "time", even if null')
-    listed = Listed(text=text)
+    listed = DocumentFields(text=text)
     if written := time_text(fields.get("time")):
         listed["time"] = read_time(written, place)
     if name := plain_text(fields.get("name")):

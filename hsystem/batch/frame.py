@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hsystem.batch.job import Order
-from hsystem.batch.run import BatchOptions, Progress, Run
+from hsystem.batch.archives import Archive, ArchiveRow
+from hsystem.batch.job import JobSettings
+from hsystem.batch.run import BatchOptions, BatchRun, Progress
 from hsystem.batch.setup import Setup
-from hsystem.batch.sources import Given, Source
 from hsystem.core.errors import InputError
 
 _DTYPES: dict[type, Any] = {str: "string", float: "float64", bool: "boolean", int: "Int64"}
@@ -37,18 +37,18 @@ def plan_frame(
     if len(set(names)) < len(names):
         raise InputError("two columns of the DataFrame have the same name")
 
-    def rows() -> Iterator[Given]:
+    def rows() -> Iterator[ArchiveRow]:
         for number, (cells, gaps) in enumerate(zip(frame.itertuples(False, None), absent, strict=True), 1):
             listed = (cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells)  # Parquet's lists.
             named = {name: None if gap else cell for name, cell, gap in zip(names, listed, gaps, strict=True)}
-            yield Given(number, named)
+            yield ArchiveRow(number, named)
 
     absent = frame.isna().to_numpy()
-    run = Run(Source("the DataFrame", "table", rows), Order(setup or Setup(), "cells"), options)
-    with closing(run.blocks(progress)) as blocks:
-        replies = [json.loads(line) for block in blocks for line in block.splitlines()]
+    run = BatchRun(Archive("the DataFrame", "table", rows), JobSettings(setup or Setup(), "cells"), options)
+    with closing(run.outputs(progress)) as outputs:
+        planned = list(map(json.loads, outputs))
     results = {
-        name: pd.array([reply.get(cell) for reply in replies], _DTYPES[kind])
+        name: pd.array([cells.get(cell) for cells in planned], _DTYPES[kind])
         for cell, (name, kind) in run.result_columns(run.kept).items()
     }
     if options.patient_column:

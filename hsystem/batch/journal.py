@@ -5,9 +5,9 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
@@ -18,51 +18,46 @@ from hsystem.core.outputs import whole_file
 _SAVE_SECONDS = 1
 
 
-class _Checkpoint(BaseModel):
+class Checkpoint(BaseModel):
     version: Literal[1] = 1
     stamp: str
     size: int = 0  # Bytes past it may be half a row, and are written again.
-    tally: dict[str, int] = {}
+    tally: Counter[str] = Counter()
 
 
 class Journal:
     def __init__(self, folder: Path, stamp: str, restart: bool) -> None:
         self.folder, self.rows, self._saved = folder, folder / "rows", folder / "checkpoint.json"
-        self._stamp, self._size, self.tally = stamp, 0, Counter[str]()
         if self._saved.exists() and self.rows.exists():
-            try:
-                saved = _Checkpoint.model_validate_json(self._saved.read_bytes())
-            except ValidationError:
-                saved = _Checkpoint(stamp="")
-            if saved.stamp == stamp and saved.size <= self.rows.stat().st_size:
-                self._size, self.tally = saved.size, Counter(saved.tally)
-                return
+            with suppress(ValidationError):
+                self.state = Checkpoint.model_validate_json(self._saved.read_bytes())
+                if self.state.stamp == stamp and self.state.size <= self.rows.stat().st_size:
+                    return
             if not restart:
                 raise InputError(
                     f"{folder} is an unfinished run with other input, options or version: "
                     "repeat that command to finish it, or add --overwrite to start again"
                 )
+        self.state = Checkpoint(stamp=stamp)
         self._saved.unlink(missing_ok=True)
 
-    def extend(self, blocks: Iterable[bytes]) -> None:
-        """The tally must have counted each block by the time it comes, and no later one."""
+    def extend(self, outputs: Iterable[bytes]) -> None:
+        """The tally must have counted each row by the time its lines come, and no later one."""
         with self.rows.open("ab") as file:
-            file.truncate(self._size)
-
-            def save() -> float:
-                file.flush()
-                os.fsync(file.fileno())
-                checkpoint = _Checkpoint(stamp=self._stamp, size=self._size, tally=self.tally)
-                with whole_file(self._saved) as saved:
-                    saved.write(checkpoint.model_dump_json().encode())
-                return time.monotonic() + _SAVE_SECONDS
-
+            file.truncate(self.state.size)
             due = 0.0
-            for block in blocks:
-                self._size += file.write(block)
+            for lines in outputs:
+                self.state.size += file.write(lines)
                 if time.monotonic() > due:
-                    due = save()
-            save()
+                    self._save(file)
+                    due = time.monotonic() + _SAVE_SECONDS
+            self._save(file)
+
+    def _save(self, rows: BinaryIO) -> None:
+        rows.flush()
+        os.fsync(rows.fileno())
+        with whole_file(self._saved) as saved:
+            saved.write(self.state.model_dump_json().encode())
 
 
 @contextmanager

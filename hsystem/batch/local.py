@@ -6,29 +6,28 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 
-from hsystem.batch.job import Job
+from hsystem.batch.job import Chunk, Job, RowOutput
 from hsystem.core.pool import Pool, WorkerLost
 
 _AHEAD = 8  # Chunks for each worker, so that a long note holds up no other core.
 _CHUNK_SECONDS = 600
 
 
-def run_locally(job: Job, chunks: Iterable[str], workers: int) -> Generator[str, None, None]:
+def run_locally(job: Job, chunks: Iterable[Chunk], workers: int) -> Generator[list[RowOutput], None, None]:
     if workers == 1:
         yield from map(job, chunks)
         return
     pool = Pool("batch", job.loader(), workers, _CHUNK_SECONDS)
 
-    def answer(chunk: str) -> str:
+    def answer(chunk: Chunk) -> list[RowOutput]:
         try:
             return pool.run(Job.__call__, chunk)
         except WorkerLost:  # Each row is tried alone, so that only the one that kills its worker fails.
-            first, *others = requests = json.loads(chunk)
-            if not others:
-                return json.dumps([job.reply(first | {"error": "its process stopped"})])
-            return json.dumps([json.loads(answer(json.dumps([request])))[0] for request in requests])
+            if len(chunk) == 1:
+                return [job.output(json.loads(chunk[0]) | {"error": "its process stopped"})]
+            return [output for request in chunk for output in answer([request])]
 
-    pending: deque[Future[str]] = deque()
+    pending: deque[Future[list[RowOutput]]] = deque()
     with ThreadPoolExecutor(workers) as threads, closing(pool):
         for chunk in chunks:
             pending.append(threads.submit(answer, chunk))

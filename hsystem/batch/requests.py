@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hsystem.batch.documents import Listed, holds_documents, listed_documents
-from hsystem.batch.job import Request
-from hsystem.batch.sources import Given
+from hsystem.batch.archives import ArchiveRow
+from hsystem.batch.documents import DocumentFields, holds_documents, listed_documents
+from hsystem.batch.job import Chunk, RowRequest
 from hsystem.batch.survey import note_text
 from hsystem.core.errors import InputError
 from hsystem.core.limits import DOCUMENT_BYTES
@@ -20,7 +20,7 @@ _PLACES = {"table": "row", "json": "line", "fhir": "line", "folder": "file"}
 
 
 @dataclass(frozen=True, slots=True)
-class Reader:
+class RowReader:
     kind: str
     id_column: str | None
     text_columns: Sequence[str]
@@ -33,7 +33,7 @@ class Reader:
     def place(self, number: int) -> str:
         return f"{_PLACES[self.kind]} {number}"
 
-    def note(self, row: Given) -> str | list[Listed]:
+    def note(self, row: ArchiveRow) -> str | list[DocumentFields]:
         """Of a table or JSON Lines: the row's text, or its documents."""
         text, documents = note_text(row, self.text_columns), row.cells.get(self.documents_column or "")
         if self.documents_column and is_blank(text) and not is_blank(documents):
@@ -46,20 +46,20 @@ class Reader:
             raise InputError(f'the row needs a "{self.text_columns[0]}" that is a string')
         raise InputError("the note is empty" if is_blank(text) else "the note's cell is not text")
 
-    def chunks(self, rows: Iterable[Given]) -> Iterator[str]:
-        chunk: list[str] = []
+    def chunks(self, rows: Iterable[ArchiveRow]) -> Iterator[Chunk]:
+        chunk: Chunk = []
         for row in rows:
             chunk.append(json.dumps(self._request(row), default=str))
             if len(chunk) == _CHUNK_NOTES or sum(map(len, chunk)) > _CHUNK_CHARACTERS:
-                yield f"[{','.join(chunk)}]"
+                yield chunk
                 chunk = []
         if chunk:
-            yield f"[{','.join(chunk)}]"
+            yield chunk
 
-    def _request(self, row: Given) -> Request:
+    def _request(self, row: ArchiveRow) -> RowRequest:
         number = None if row.error and not row.cells else row.number
         identifier = row.cells.get(self.id_column, number) if self.id_column else number
-        request = Request(id=identifier, place=self.place(row.number))
+        request = RowRequest(id=identifier, place=self.place(row.number))
         if row.error:
             request["error"] = row.error
         elif isinstance(row.attached, Path):
@@ -75,7 +75,7 @@ class Reader:
         return request
 
 
-def _file(path: Path, request: Request) -> Request:
+def _file(path: Path, request: RowRequest) -> RowRequest:
     """The worker gets the bytes, so that a cluster needs no view of the folder."""
     if not path.is_file():
         return request | {"error": "the file is a broken link, or a device"}

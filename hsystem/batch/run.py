@@ -1,21 +1,20 @@
 """One pass over an archive: its rows to an engine, and the replies back in order."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import chain, islice
 from math import ceil
 
+from hsystem.batch.archives import Archive
 from hsystem.batch.cluster import run_on_ray
-from hsystem.batch.job import Job, Order, Reply, digest
+from hsystem.batch.job import Job, JobSettings, digest
 from hsystem.batch.local import run_locally
 from hsystem.batch.patients import Patients
-from hsystem.batch.requests import Reader
-from hsystem.batch.sources import Source
+from hsystem.batch.requests import RowReader
 from hsystem.batch.summary import Summary
 from hsystem.batch.survey import Survey
 from hsystem.core.errors import InputError
@@ -56,31 +55,31 @@ class BatchOptions:
             raise InputError("--workers must be 1 or more, and is not for Ray, which uses the cores that are free")
 
 
-class Run:
-    def __init__(self, source: Source, order: Order, options: BatchOptions) -> None:
-        self.job, self.survey, self._options = Job(order), Survey(source), options
-        self.tally = Counter[str]()  # "rows", and what each row's reply counts, such as "scope:ich".
+class BatchRun:
+    def __init__(self, archive: Archive, settings: JobSettings, options: BatchOptions) -> None:
+        self.job, self.survey, self._options = Job(settings), Survey(archive), options
+        self.tally = Counter[str]()  # "rows", and what each row's output counts, such as "scope:ich".
         self._chosen = _chosen(self.job.columns, options.columns)
         texts = self.survey.text_columns(options.text_columns, self.job.graph)
         documents = None if options.text_columns else self.survey.documents_column()
-        self.reader = Reader(source.kind, self.survey.id_column(options.id_column), texts, documents)
+        self.reader = RowReader(archive.kind, self.survey.id_column(options.id_column), texts, documents)
         self._read_from = [name for name in self.reader.note_columns if name in self.survey.columns] or texts
         self._times: list[str] = []
         if patient := options.patient_column and self.survey.id_column(options.patient_column):
-            if source.kind not in ("table", "json") or patient in self.reader.note_columns:
+            if archive.kind not in ("table", "json") or patient in self.reader.note_columns:
                 raise InputError("--patient-column takes a column of a table or of JSON Lines, other than the note's")
             self._times = self.survey.time_columns(options.time_columns)
             patients = Patients(self.survey, self.reader, patient, self._times)
-            self.survey, self.reader = Survey(patients.source), patients.reader
+            self.survey, self.reader = Survey(patients.archive), patients.reader
         texts = self.reader.note_columns
         self.stamp = digest(self.job.stamp, self.survey.digest, self.reader.id_column, texts)
         prose = [name for name, column in self.survey.columns.items() if column.is_prose and name not in texts]
-        hides = order.form == "cells" and not options.keep_text and bool(texts)
+        hides = settings.form == "cells" and not options.keep_text and bool(texts)
         self.left_out = [name for name in prose if hides and name != self.reader.id_column]
         self.kept = [name for name in self.survey.columns if not (hides and name in texts + self.left_out)]
 
     def result_columns(self, taken: Sequence[str]) -> dict[str, tuple[str, type]]:
-        """For each cell of a reply, its name in the table and its type. The user's columns keep their names."""
+        """For each cell of a row's output, its name in the table and its type. The user's columns keep their names."""
         keys = set(map(column_key, taken))
         text = {"text": str} if self._options.keep_text and not self.reader.note_columns else {}
         columns = {}
@@ -91,8 +90,8 @@ class Run:
             columns[cell] = name, kind
         return columns
 
-    def blocks(self, progress: Progress | None) -> Generator[bytes, None, None]:
-        """The lines for the rows that `tally` has not yet counted, a few rows at a time."""
+    def outputs(self, progress: Progress | None) -> Generator[bytes, None, None]:
+        """The lines of each row that `tally` has not yet counted."""
         options, total, done = self._options, self.survey.count, self.tally["rows"]
         chunks = self.reader.chunks(islice(self.survey.rows(), done, None))
         if options.ray_address is None:
@@ -103,10 +102,9 @@ class Run:
         with closing(answers):
             if progress:
                 progress(done, total)
-            for answer in answers:
-                replies: list[Reply] = json.loads(answer)
-                self.tally.update(key for reply in replies for key in ("rows", *reply["counted"]))
-                yield "".join(reply["lines"] for reply in replies).encode(errors="backslashreplace")
+            for lines, counted in chain.from_iterable(answers):
+                self.tally.update(("rows", *counted))
+                yield lines
                 if progress:
                     progress(self.tally["rows"], total)
 

@@ -9,8 +9,8 @@ from datetime import date, datetime
 from itertools import chain, islice
 from pathlib import Path
 
+from hsystem.batch.archives import ROLES, Archive, ArchiveRow
 from hsystem.batch.documents import holds_documents
-from hsystem.batch.sources import ROLES, Given, Source
 from hsystem.core.errors import InputError
 from hsystem.core.folding import fold
 from hsystem.core.tables import column_key, find_column, is_blank, shown
@@ -24,7 +24,7 @@ _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 @dataclass(slots=True)
-class Column:
+class ColumnSurvey:
     types: set[type] = field(default_factory=set)
     longest: int = 0
     is_prose: bool = False
@@ -50,32 +50,32 @@ class Column:
 
 
 class Survey:
-    def __init__(self, source: Source) -> None:
-        self.source, self.count = source, 0
-        columns, digest = defaultdict[str, Column](Column), hashlib.sha256()
-        for row in source.rows():
+    def __init__(self, archive: Archive) -> None:
+        self.archive, self.count = archive, 0
+        columns, digest = defaultdict[str, ColumnSurvey](ColumnSurvey), hashlib.sha256()
+        for row in archive.rows():
             self.count += 1
             digest.update(_fingerprint(row))
             for name, cell in row.cells.items():
                 columns[name].add(cell)
         if not self.count:
-            rows = ".txt or other note files" if source.kind == "folder" else "rows"
-            raise InputError(f"{source.name} has no {rows}")
+            rows = ".txt or other note files" if archive.kind == "folder" else "rows"
+            raise InputError(f"{archive.name} has no {rows}")
         self.columns, self.digest = dict(columns), digest.hexdigest()
 
-    def rows(self) -> Iterator[Given]:
+    def rows(self) -> Iterator[ArchiveRow]:
         """The same rows again. If they have changed, results would stand beside the wrong patients."""
         digest = hashlib.sha256()
-        for row in islice(self.source.rows(), self.count):
+        for row in islice(self.archive.rows(), self.count):
             digest.update(_fingerprint(row))
             yield row
         if digest.hexdigest() != self.digest:
-            raise InputError(f"{self.source.name} changed while it was read: run again with --overwrite")
+            raise InputError(f"{self.archive.name} changed while it was read: run again with --overwrite")
 
     def id_column(self, name: str | None) -> str | None:
         if name:
             return self._named(name)
-        if self.source.kind == "table":
+        if self.archive.kind == "table":
             return ROLES.find("id", self.columns)
         return next((column for column in self.columns if column.lower() == "id"), None)
 
@@ -88,9 +88,9 @@ class Survey:
         return list(map(self._named, names)) or [*filter(None, [ROLES.find("time", self.columns)])]
 
     def text_columns(self, names: Sequence[str], graph: KnowledgeGraph) -> list[str]:
-        if self.source.kind in ("folder", "fhir"):
+        if self.archive.kind in ("folder", "fhir"):
             if names:
-                raise InputError(f"{self.source.name} is not a table, and has no column of text to name")
+                raise InputError(f"{self.archive.name} is not a table, and has no column of text to name")
             return []
         if names:
             return list(dict.fromkeys(map(self._named, names)))
@@ -100,26 +100,26 @@ class Survey:
         whole = [name for name in named if column_key(name).replace("_", "").isalnum()]  # "Note #" is a number.
         sections = [name for name, column in self.columns.items() if column.has_words and _is_heading(name, graph)]
         chosen = [name for name in self.columns if name in whole + (sections if len(sections) > 1 else [])]
-        if not chosen and self.source.kind == "json":
+        if not chosen and self.archive.kind == "json":
             return ["text"]  # Each row then says that it lacks one.
         if not chosen and self.documents_column():
             return []
         ask = "name each column of the note with --text-column"
         if not chosen:
-            raise InputError(f'{self.source.name} has no column "text": {ask}')
+            raise InputError(f'{self.archive.name} has no column "text": {ask}')
         # To leave out a drug history unnoticed would give a wrong plan.
         read = [*chosen, self.documents_column()]
         if unread := [name for name, column in self.columns.items() if column.is_prose and name not in read]:
-            raise InputError(f"{self.source.name}: column '{shown(unread[0])}' may be part of the note: {ask}")
+            raise InputError(f"{self.archive.name}: column '{shown(unread[0])}' may be part of the note: {ask}")
         return chosen
 
     def _named(self, name: str) -> str:
         if (column := name if name in self.columns else find_column(self.columns, name)) is None:
-            raise InputError(f"{self.source.name} has no column '{shown(name)}'")
+            raise InputError(f"{self.archive.name} has no column '{shown(name)}'")
         return column
 
 
-def note_text(row: Given, columns: Sequence[str]) -> object:
+def note_text(row: ArchiveRow, columns: Sequence[str]) -> object:
     """One column as it is, or several under their names as headings. A blank line would end a section early."""
     if len(columns) == 1:
         return row.cells.get(columns[0])
@@ -134,7 +134,7 @@ def _is_heading(name: str, graph: KnowledgeGraph) -> bool:
     return named or words.endswith(("史", " history"))
 
 
-def _fingerprint(row: Given) -> bytes:
+def _fingerprint(row: ArchiveRow) -> bytes:
     """What shows that a row has changed. Of a file, its size and time stand for its content."""
     state: object = row.attached
     if isinstance(row.attached, Path):

@@ -1,4 +1,4 @@
-"""An archive's replies as a table, and in a workbook the sheets beside it."""
+"""An archive's results as a table, and in a workbook the sheets beside it."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hsystem.batch.job import EVIDENCE
-from hsystem.batch.run import Run
+from hsystem.batch.run import BatchRun
 from hsystem.core.errors import InputError
 from hsystem.core.outputs import whole_file
 from hsystem.core.tables import write_table
@@ -29,7 +29,7 @@ _WIDTHS |= {"finding": 24, "value": 16, "document_name": 16, "words": 60}
 class ResultTable:
     """Made before any planning, so that what cannot be written is refused at once."""
 
-    def __init__(self, run: Run, format: str) -> None:
+    def __init__(self, run: BatchRun, format: str) -> None:
         self._run, self._format, survey = run, format, run.survey
         if len(run.kept) > _MOST_COLUMNS:
             raise InputError(f"the input has over {_MOST_COLUMNS:,} columns: write JSON Lines")
@@ -37,16 +37,16 @@ class ResultTable:
         if format == "xlsx" and (survey.count > EXCEL_ROWS or longest > EXCEL_CHARACTERS):
             raise InputError(f"Excel holds {EXCEL_ROWS:,} rows, and {EXCEL_CHARACTERS:,} characters a cell: write CSV")
         self._numbered: dict[str, Any] = {} if run.reader.id_column else {"id": int}
-        self._own = {name: survey.source.types.get(name, survey.columns[name].type) for name in run.kept}
+        self._own = {name: survey.archive.types.get(name, survey.columns[name].type) for name in run.kept}
         self._results = run.result_columns([*self._numbered, *self._own])
         self._columns = self._numbered | self._own | dict(self._results.values())
 
     def write(self, target: Path, lines: Iterable[bytes]) -> None:
-        order = self._run.job.order
+        settings = self._run.job.settings
         if self._format != "xlsx":
             rows = (row for row, _ in self._rows(lines))
-            return write_table(target, self._columns, rows, f".{self._format}", private=order.quotes_notes)
-        with whole_file(target, private=order.quotes_notes) as file, open_workbook(file) as book:
+            return write_table(target, self._columns, rows, f".{self._format}", private=settings.quotes_notes)
+        with whole_file(target, private=settings.quotes_notes) as file, open_workbook(file) as book:
             results = Worksheet(book, RESULTS, self._columns)
             dictionary = Worksheet(book, DICTIONARY, Definition._fields, _WIDTHS)
             cells = {"id": "id"} if self._numbered else {}
@@ -54,7 +54,7 @@ class ResultTable:
             for name, kind in self._columns.items():
                 dictionary.append(define(self._run.job.graph, name, cells.get(name), kind))
             header = "row", "id", *Quotation._fields
-            evidence = Worksheet(book, QUOTATIONS, header, _WIDTHS) if order.evidence else None
+            evidence = Worksheet(book, QUOTATIONS, header, _WIDTHS) if settings.evidence else None
             for number, (row, quoted) in enumerate(self._rows(lines), 2):
                 results.append(row)
                 if evidence:

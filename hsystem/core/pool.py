@@ -5,6 +5,7 @@ half an answer. They also run the caller's script again. Here each worker is a p
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import subprocess
@@ -12,16 +13,16 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from threading import Condition, Timer
+from contextlib import contextmanager, suppress
+from threading import Condition, Event, Thread
 from typing import Any, TypeVar
 
 from hsystem.core.errors import HsystemError
 
 T = TypeVar("T")
-Watch = Callable[[Callable[[], None]], AbstractContextManager[object]]
 
 _STARTS = 10  # When memory runs out, the next worker may be killed too.
+_WATCH_SECONDS = 0.05
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 
@@ -30,7 +31,7 @@ class WorkerLost(Exception):
 
 
 class Overdue(WorkerLost):
-    """The job's time ran out, and its worker was killed."""
+    """The job's time ran out or it was cancelled, and its worker was killed."""
 
 
 class CannotStart(HsystemError):
@@ -46,23 +47,22 @@ class Pool:
 
     def __init__(self, name: str, load: Callable[[], object], count: int, seconds: float, tries: int = 3) -> None:
         """`name` shows in the list of processes. A job has `seconds`, and goes to `tries` workers if they die."""
-        self._name, self._load, self._seconds, self._tries = name, load, seconds, tries
-        self._all = [_Worker() for _ in range(count)]
+        self._seconds, self._tries, self._all = seconds, tries, [_Worker(name, load) for _ in range(count)]
         self._idle, self._freed, self._is_closed = list(self._all), Condition(), False
 
     @property
     def alive(self) -> int:
         return sum(worker.is_ready for worker in self._all)
 
-    def run(self, job: Callable[..., T], *arguments: object, watch: Watch = nullcontext) -> T:
-        """`job(loaded, *arguments)`, or its exception. While it runs, `watch` holds a function that kills it."""
+    def run(self, job: Callable[..., T], *arguments: object, cancel: Event | None = None) -> T:
+        """`job(loaded, *arguments)`, or its exception. Setting `cancel` ends the job's time at once."""
         for _ in range(self._tries):
             with self._freed:
                 self._freed.wait_for(lambda: self._idle)
                 # The last to work goes next, since it remembers the documents that it has just read.
                 self._idle.remove(worker := max(reversed(self._idle), key=lambda one: one.is_ready))
-            with self._holding(worker), suppress(EOFError), watch(worker.kill):
-                result: T = worker.call(job, arguments, self._seconds)
+            with self._holding(worker), suppress(EOFError):
+                result: T = worker.call(job, arguments, self._seconds, cancel or Event())
                 return result
         raise WorkerLost
 
@@ -89,7 +89,7 @@ class Pool:
     def _holding(self, worker: "_Worker") -> Iterator[None]:
         try:
             for _ in range(_STARTS):
-                if self._is_closed or worker.is_ready or worker.start(self._name, self._load):
+                if self._is_closed or worker.is_ready or worker.start():
                     break
             else:
                 raise CannotStart("a worker process cannot start, perhaps for lack of memory: try fewer --workers")
@@ -107,38 +107,47 @@ class Pool:
 class _Worker:
     """For one thread at a time, though any may kill it."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str, load: Callable[[], object]) -> None:
+        self._name, self._load, self._has_loaded = name, load, False
         self._process: subprocess.Popen[bytes] | None = None
-        self._has_loaded = False
 
     @property
     def is_ready(self) -> bool:
         return self._has_loaded and (process := self._process) is not None and process.poll() is None
 
-    def start(self, name: str, load: Callable[[], object]) -> bool:
+    def start(self) -> bool:
         self.reap()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import {__name__} as pool; pool.serve()", name],
+            [sys.executable, "-P", "-c", f"import {__name__} as pool; pool.serve()", self._name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C is for the parent.
         )
         with suppress(EOFError):
-            self._exchange(load)
+            self._exchange(self._load)
             self._has_loaded = True
         return self._has_loaded
 
-    def call(self, job: Callable[..., Any], arguments: tuple[object, ...], seconds: float) -> Any:
-        deadline = time.monotonic() + seconds
-        (timer := Timer(seconds, self.kill)).start()
+    def call(self, job: Callable[..., Any], arguments: tuple[object, ...], seconds: float, cancel: Event) -> Any:
+        deadline, answered = time.monotonic() + seconds, Event()
+
+        def is_overdue() -> bool:
+            return cancel.is_set() or time.monotonic() >= deadline
+
+        def watch() -> None:
+            while not answered.wait(min(seconds, _WATCH_SECONDS)):
+                if is_overdue():
+                    self.kill()
+
+        (watcher := Thread(target=watch)).start()
         try:
             return self._exchange((job, arguments, seconds))
         except EOFError:
-            raise Overdue if time.monotonic() >= deadline else EOFError from None
+            raise Overdue if is_overdue() else EOFError from None
         finally:
-            timer.cancel()
-            timer.join()
+            answered.set()
+            watcher.join()  # Or it could kill the worker in its next job.
 
     def kill(self) -> None:
         self._has_loaded = False
@@ -179,7 +188,9 @@ def serve() -> None:
             answers.write(pickle.dumps((result, error)))
             answers.flush()
 
+        gc.set_threshold(50_000)  # At Python's usual 700, looking for garbage takes 6% of a plan.
         loaded, error = _attempt(lambda: pickle.load(sys.stdin.buffer)())
+        gc.freeze()  # What it has loaded is never garbage.
         answer(None, error)
         while True:
             job, arguments, seconds = pickle.load(sys.stdin.buffer)

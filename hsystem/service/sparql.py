@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from threading import Event
 from typing import Any, cast
 from urllib.parse import parse_qs
 
@@ -17,7 +18,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.results import Language
 from hsystem.kg.query_limits import QUERY_CHARACTERS, Format
 from hsystem.kg.query_store import Kind
-from hsystem.kg.sparql import Answer, Cancel, Dataset, QueryEngine
+from hsystem.kg.sparql import Answer, Dataset, QueryEngine
 from hsystem.kg.sparql.questions import named_questions
 from hsystem.service.backend import Served
 from hsystem.service.limits import QUERY_PROCESSES, QUERY_ROWS
@@ -90,12 +91,12 @@ async def query(request: Request, backend: Served) -> Response:
     default, named = (tuple(fields.get(name, ())) for name in _DATASET)
     dataset = Dataset(default, named) if default or named else None
 
-    lang, cancel = cast(Language, fields.get("lang", ["en"])[0]), Cancel()
+    lang, cancel = cast(Language, fields.get("lang", ["en"])[0]), Event()
 
     async def cancel_if_the_caller_leaves() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
-        cancel()
+        cancel.set()
 
     def answer() -> Response:
         try:

@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Event
 from types import SimpleNamespace
 
 import pytest
@@ -23,7 +24,7 @@ from hsystem.kg.query_limits import NESTING, QUERY_CHARACTERS
 from hsystem.kg.remote import fetch_graph
 from hsystem.kg.said import with_said
 from hsystem.kg.sources import load_graph
-from hsystem.kg.sparql import Cancel, QueryEngine, query
+from hsystem.kg.sparql import QueryEngine, query
 from hsystem.kg.sparql.questions import named_questions
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
@@ -237,13 +238,13 @@ def test_a_named_question_has_one_answer_here_and_in_a_store(engine, store, name
 
 def test_a_cancelled_query_stops_and_the_next_is_answered():
     with QueryEngine(timeout=600, processes=1) as engine, ThreadPoolExecutor(1) as beside:
-        finished, cancel = Cancel(), Cancel()
+        finished, cancel = Event(), Event()
         assert engine.query("ASK {}", cancel=finished)
         running = beside.submit(engine.query, RUNAWAY, cancel=cancel)
-        finished()
+        finished.set()
         with pytest.raises(TimeoutError):
             running.result(0.3)
-        cancel()
+        cancel.set()
         with pytest.raises(InputError, match="cancelled"):
             running.result(60)
         assert engine.query("ASK {}")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import chain
+from threading import Event
 from typing import Self, TypeVar
 
 from pyoxigraph import Quad, RdfFormat, serialize
@@ -18,7 +19,6 @@ from hsystem.kg.query_store import QueryStore
 from hsystem.kg.said import with_said
 from hsystem.kg.sources import load_graph
 from hsystem.kg.sparql.answers import Answer
-from hsystem.kg.sparql.cancelling import Cancel
 from hsystem.kg.sparql.data import read_data
 from hsystem.kg.sparql.guard import check
 from hsystem.kg.sparql.questions import query_text
@@ -68,9 +68,9 @@ class QueryEngine:
         self._pool = self._new_pool()
 
     def query(
-        self, text: str, dataset: Dataset | None = None, *, lang: Language = "en", cancel: Cancel | None = None
+        self, text: str, dataset: Dataset | None = None, *, lang: Language = "en", cancel: Event | None = None
     ) -> Answer:
-        """`text` is SPARQL, or the name of a shipped question, which is answered in `lang`."""
+        """`text` is SPARQL, or the name of a shipped question, which is answered in `lang`. Set `cancel` to stop it."""
         if dataset and self._remote:
             raise InputError("a remote store takes its dataset from the query: use FROM")
         text, parse = query_text(text, lang), partial(self._run, QueryStore.syntax_fault, cancel=cancel)
@@ -95,13 +95,14 @@ class QueryEngine:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run(self, job: Callable[..., T], *arguments: object, cancel: Cancel | None) -> T:
+    def _run(self, job: Callable[..., T], *arguments: object, cancel: Event | None) -> T:
         try:
-            return self._pool.run(job, *arguments, watch=(cancel or Cancel()).through)
+            return self._pool.run(job, *arguments, cancel=cancel)
         except CannotStart:
             cause = "the process for queries could not load the triples: give fewer results at a time"
         except Overdue:
-            cause = f"the query was stopped after {self._timeout:g} s: narrow it"
+            late = f"the query was stopped after {self._timeout:g} s: narrow it"
+            cause = "the query was cancelled" if cancel and cancel.is_set() else late
         except (WorkerLost, MemoryError):
             cause = f"the query is too complex, or needs over {MEMORY_BYTES / 1e9:g} GB of memory: simplify it"
         raise InputError(cause)

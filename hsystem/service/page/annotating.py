@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from hsystem.advisor import Advisor
 from hsystem.batch import jsonl
-from hsystem.batch.sources import TABLES, open_source
+from hsystem.batch.archives import TABLES, open_archive
 from hsystem.batch.survey import Survey, note_text
 from hsystem.core.errors import InputError, located
 from hsystem.core.results import Language
@@ -71,7 +71,7 @@ def _annotated(path: Path) -> tuple[list[Opened], list[str]] | None:
 def _rows(path: Path, graph: KnowledgeGraph) -> tuple[list[Opened], list[str]] | None:
     if path.suffix not in (*TABLES, *jsonl.SUFFIXES):
         return None
-    survey, opened = Survey(open_source(path)), list[Opened]()
+    survey, opened = Survey(open_archive(path)), list[Opened]()
     columns, id_column = survey.text_columns((), graph), survey.id_column(None)
     for row in survey.rows():
         text, name = note_text(row, columns), row.cells.get(id_column or "")

@@ -21,7 +21,7 @@ _DOCUMENTS = (".docx", ".rtf", ".pdf", *MARKUPS)
 _NOTES = (".txt", *_DOCUMENTS, ".doc")  # A .doc file cannot be read, but gets a row that says how to convert it.
 
 
-class Given(NamedTuple):
+class ArchiveRow(NamedTuple):
     number: int
     cells: Mapping[str, object]
     error: str | None = None
@@ -29,17 +29,17 @@ class Given(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Archive:
     name: str
     kind: Literal["table", "json", "fhir", "folder"]
-    rows: Callable[[], Iterator[Given]]
+    rows: Callable[[], Iterator[ArchiveRow]]
     types: Mapping[str, Any] = field(default_factory=dict)  # Of the columns, if the file states them.
 
 
-def open_source(path: Path, text_columns: Sequence[str] = (), encoding: str | None = None) -> Source:
+def open_archive(path: Path, text_columns: Sequence[str] = (), encoding: str | None = None) -> Archive:
     """A table's header is the row that holds one of `text_columns`, or else one of the usual names."""
     if path.is_dir() or path.suffix.lower() in _DOCUMENTS:
-        return Source(str(path), "folder", partial(_files, path))
+        return Archive(str(path), "folder", partial(_files, path))
     if path.exists() and not path.is_file():
         raise InputError(f"{path} cannot be read twice, as a batch needs: save it as a file first")
     if path.suffix.lower() not in TABLES:
@@ -51,11 +51,11 @@ def open_source(path: Path, text_columns: Sequence[str] = (), encoding: str | No
         if path.suffix.lower() in jsonl.SUFFIXES or any(line.startswith("{") for line in head):
             first = next((fields for _, fields, _ in islice(jsonl.json_rows(path, encoding), 20) if fields), {})
             if "resourceType" in first and not isinstance(first.get("text"), str):
-                return Source(str(path), "fhir", partial(_resources, path, encoding))
-            return Source(str(path), "json", partial(_json, path, encoding))
+                return Archive(str(path), "fhir", partial(_resources, path, encoding))
+            return Archive(str(path), "json", partial(_json, path, encoding))
     table = Table(path, text_columns or ROLES.names("text", "documents", "id"), encoding)
     table.check_alone()
-    return Source(str(path), "table", partial(_table, table), _parquet_types(table) if table.is_parquet else {})
+    return Archive(str(path), "table", partial(_table, table), _parquet_types(table) if table.is_parquet else {})
 
 
 def note_files(path: Path) -> Iterator[Path]:
@@ -85,7 +85,7 @@ def _walk(path: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in sorted([*names, *links]) if not name.startswith((".", "~$")))
 
 
-def _files(path: Path) -> Iterator[Given]:
+def _files(path: Path) -> Iterator[ArchiveRow]:
     number = 0
     for _, neighbours in groupby(note_files(path), key=lambda file: file.parent):
         files = list(neighbours)
@@ -93,12 +93,12 @@ def _files(path: Path) -> Iterator[Given]:
         for file in files:
             name, number = file.relative_to(path if path.is_dir() else path.parent), number + 1
             identifier = name if taken[file.stem] > 1 else name.with_suffix("")  # a.txt may stand beside a.docx.
-            yield Given(number, {"id": identifier.as_posix(), "file": name.as_posix()}, attached=file)
+            yield ArchiveRow(number, {"id": identifier.as_posix(), "file": name.as_posix()}, attached=file)
 
 
-def _table(table: Table) -> Iterator[Given]:
+def _table(table: Table) -> Iterator[ArchiveRow]:
     for row in table.rows(strict=False):  # A stray cell may be the rest of a note that was split at a comma.
-        yield Given(row.number, row.cells, f"column {row.stray} has a cell but no header" if row.stray else None)
+        yield ArchiveRow(row.number, row.cells, f"column {row.stray} has a cell but no header" if row.stray else None)
 
 
 def _parquet_types(table: Table) -> dict[str, Any]:
@@ -108,16 +108,16 @@ def _parquet_types(table: Table) -> dict[str, Any]:
     return {name: types[place] for place, name in table.places.items()}
 
 
-def _json(path: Path, encoding: str) -> Iterator[Given]:
+def _json(path: Path, encoding: str) -> Iterator[ArchiveRow]:
     """A key keeps its first spelling, so that "Text" and "text" are one column."""
     spellings: dict[str, str] = {}
     for number, fields, error in jsonl.json_rows(path, encoding):
         cells = {spellings.setdefault(key.strip().lower(), key.strip()): cell for key, cell in fields.items()}
-        yield Given(number, cells, error)
+        yield ArchiveRow(number, cells, error)
 
 
-def _resources(path: Path, encoding: str) -> Iterator[Given]:
+def _resources(path: Path, encoding: str) -> Iterator[ArchiveRow]:
     for number, resource, error in jsonl.json_rows(path, encoding):
         subject = resource.get("subject")
         patient = subject.get("reference") if isinstance(subject, dict) else None
-        yield Given(number, {"id": resource.get("id"), "patient": patient}, error, resource)
+        yield ArchiveRow(number, {"id": resource.get("id"), "patient": patient}, error, resource)
