@@ -24,7 +24,7 @@ if TYPE_CHECKING:  # FHIR is a quarter of a worker's imports, so only a row that
 
 OutputForm = Literal["jsonl", "fhir", "turtle", "ntriples", "cells"]
 Chunk = list[str]  # Each is a RowRequest as JSON, which holds no object that a worker might be unable to load.
-_Note: TypeAlias = "NoteFile | fhir.Record"
+_Note: TypeAlias = "NoteFile | fhir.FhirRecord"
 EVIDENCE = "hsystem.evidence"  # The key under which a row's cells carry its quotations.
 
 
@@ -138,7 +138,7 @@ class Job:
             case "fhir":
                 from hsystem.formats import fhir
 
-                record = fhir.Record(note.text, unread=note.unread) if isinstance(note, NoteFile) else note
+                record = fhir.FhirRecord(note.text, unread=note.unread) if isinstance(note, NoteFile) else note
                 return "".join(map(_line, fhir.to_resources(result, self.graph, record, _name(request))))
             case syntax:
                 return to_turtle(result, _name(request), syntax)

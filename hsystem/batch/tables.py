@@ -19,7 +19,7 @@ from hsystem.core.tables.workbook import (
     Worksheet,
     open_workbook,
 )
-from hsystem.formats.registry import Definition, Quotation, define
+from hsystem.formats.registry import ColumnDefinition, Quotation, define
 
 _MOST_COLUMNS = 10_000
 _WIDTHS = {"column": 34, "meaning": 80, "meaning_zh": 60, "type": 13, "values": 50, "code": 16}
@@ -48,7 +48,7 @@ class ResultTable:
             return write_table(target, self._columns, rows, f".{self._format}", private=settings.quotes_notes)
         with whole_file(target, private=settings.quotes_notes) as file, open_workbook(file) as book:
             results = Worksheet(book, RESULTS, self._columns)
-            dictionary = Worksheet(book, DICTIONARY, Definition._fields, _WIDTHS)
+            dictionary = Worksheet(book, DICTIONARY, ColumnDefinition._fields, _WIDTHS)
             cells = {"id": "id"} if self._numbered else {}
             cells |= {name: cell for cell, (name, _) in self._results.items()}
             for name, kind in self._columns.items():

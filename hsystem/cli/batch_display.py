@@ -15,7 +15,7 @@ from hsystem.batch.run import Progress
 from hsystem.batch.summary import Summary
 from hsystem.cli.terminal import plain_console
 from hsystem.core.tables import shown
-from hsystem.kg.sparql.tables import printable
+from hsystem.kg.sparql.tables import escape_controls
 
 _LOG_SECONDS = 30
 _FILES_NAMED = 20
@@ -56,7 +56,7 @@ def print_summary(summary: Summary, output: Path) -> None:
     }
     for name, text in lines.items():
         if text:
-            console.print(printable(f"{name}: {text}"))
+            console.print(escape_controls(f"{name}: {text}"))
     if summary.planned:
         _print_missing(console, summary)
 

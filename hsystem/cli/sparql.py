@@ -33,7 +33,7 @@ def sparql(
     """Query the knowledge graph, and results beside it."""
     from hsystem.kg.sparql import query as ask
     from hsystem.kg.sparql.questions import named_questions
-    from hsystem.kg.sparql.tables import printable
+    from hsystem.kg.sparql.tables import escape_controls
 
     if list_:
         for name, question in named_questions(lang).items():
@@ -47,6 +47,6 @@ def sparql(
     answer = ask(query, ontology=ontology or (), data=data or (), endpoint=endpoint, timeout=timeout, lang=lang)
     if sys.stdout.isatty():
         text = answer.serialize(format_, width=shutil.get_terminal_size().columns)
-        typer.echo("\n".join(map(printable, re.split(r"\r?\n", text))), nl=False)
+        typer.echo("\n".join(map(escape_controls, re.split(r"\r?\n", text))), nl=False)
     else:
         sys.stdout.buffer.write(answer.serialize(format_).encode())

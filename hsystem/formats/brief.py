@@ -7,8 +7,8 @@ from typing import Literal
 from hsystem.core.results import ADVISED, PlanItem, Result, Status, Study
 from hsystem.formats.citing import Citation
 from hsystem.formats.lines import quote
-from hsystem.formats.outline import DECIDED, Outline, named
-from hsystem.formats.patient import Patient
+from hsystem.formats.outline import DECIDED, PlanOutline, named
+from hsystem.formats.patient import PatientState
 from hsystem.formats.prescribing import Prescription
 from hsystem.formats.sentences import Saying, Sentence, capitalised, joined, lowered
 from hsystem.kg.conditions import atoms
@@ -23,7 +23,7 @@ _FIRMEST_FIRST: tuple[Status, ...] = ("recommended", "consider", "needs_informat
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class KeyDecision:
     key: str
     label: str
     status: Status
@@ -43,7 +43,7 @@ class Caution:
 
 class Brief:
     def __init__(self, result: Result, words: Wording) -> None:
-        self.outline, self.patient = Outline(result, words), Patient(result, words)
+        self.outline, self.patient = PlanOutline(result, words), PatientState(result, words)
         self._result, self._words = result, words
         self.sentences = {item.measure: Sentence(item, self.patient) for item in result.plan}
         topics = words.graph.phrases.topics
@@ -115,7 +115,7 @@ class Brief:
             )
         return Saying(text, (), (Citation(study.source, convention=True),))
 
-    def _quoting(self, decisions: Iterable[Decision]) -> Iterator[Decision]:
+    def _quoting(self, decisions: Iterable[KeyDecision]) -> Iterator[KeyDecision]:
         """Each gets one quote, and a second only if that has not been read already."""
         seen: set[str] = set()
         for decision in decisions:
@@ -131,7 +131,7 @@ class Brief:
         text = words.listed([lowered(part) for part in said if part], "semicolon")
         return Caution("drug", " ".join(filter(None, [dosing.name, dosing.dose])), Saying(text, (), dosing.citations))
 
-    def _decide(self, topic: Topic) -> Decision | None:
+    def _decide(self, topic: Topic) -> KeyDecision | None:
         words = self._words
         items = [item for item in self._result.plan if self._topic_of[item.measure] is topic]
         lead = next((item for item in items if item.measure == topic.leads), None)
@@ -160,7 +160,7 @@ class Brief:
             text = words.phrase("after_transfer", what=text)
         statuses = {item.status for item in [*decided, *([lead] if lead else waiting)]}
         status: Status = next((one for one in _FIRMEST_FIRST if one in statuses), "recommended")
-        return Decision(
+        return KeyDecision(
             topic.key, topic.label[words.language], status, replace(saying, text=capitalised(text)), tuple(items)
         )
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from rich.console import RenderableType
 from rich.text import Text
 
-from hsystem.formats.brief import Brief, Caution, Decision
+from hsystem.formats.brief import Brief, Caution, KeyDecision
 from hsystem.formats.citing import Citation, works_cited
-from hsystem.formats.lines import STYLES, Line, columns
+from hsystem.formats.lines import STYLES, ReportLine, columns
 from hsystem.formats.outline import DECIDED
 from hsystem.formats.sentences import Saying
 
@@ -22,7 +22,7 @@ class BriefLines:
 
     def decisions(self) -> list[RenderableType]:
         rows = [
-            (Text(one.label, STYLES.get(one.status, "bold")), Line(one.saying.text, self._grounds(one)))
+            (Text(one.label, STYLES.get(one.status, "bold")), ReportLine(one.saying.text, self._grounds(one)))
             for one in self._brief.decisions
         ]
         return [columns(rows)] if rows else []
@@ -37,24 +37,24 @@ class BriefLines:
             sayings = [brief.sentence(item, hedged=False) for item in brief.rest() if item.status == status]
             parts = [part for saying in sayings for part in (" · ", saying.text, self._cited(saying))]
             label = "✗" if status == "avoid" else self._words.phrase(status)  # Those sentences say "no" themselves.
-            rows += [(Text(label, STYLES[status]), Line(*parts[1:]))] if parts else []
+            rows += [(Text(label, STYLES[status]), ReportLine(*parts[1:]))] if parts else []
         if rows:
             yield columns(rows)
         for saying in map(brief.risk_factors, brief.outline.result.studies):
-            yield Line(saying.text, self._cited(saying))
+            yield ReportLine(saying.text, self._cited(saying))
 
     def sources(self) -> str:
         """Those that the lines made so far have cited."""
         return "  ".join(f"[{number}] {name}" for name, number in self._numbers.items())
 
-    def _caution(self, caution: Caution) -> tuple[Text, Line]:
+    def _caution(self, caution: Caution) -> tuple[Text, ReportLine]:
         mark, lead, style = _CAUTIONS[caution.kind]
         colon = self._words.phrase("colon")
-        return Text(mark, style), Line(
+        return Text(mark, style), ReportLine(
             (caution.lead + colon, lead), (caution.saying.text, style), self._cited(caution.saying)
         )
 
-    def _grounds(self, decision: Decision) -> tuple[str, str]:
+    def _grounds(self, decision: KeyDecision) -> tuple[str, str]:
         quotes = " ← " + " ".join(decision.quotes) if decision.quotes else ""
         return quotes + self._numbered(decision.saying.citations), "dim"
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from hsystem.core.results import Clock, Result
 from hsystem.formats.citing import BriefWording
-from hsystem.formats.lines import Line, document_name
+from hsystem.formats.lines import ReportLine, document_name
 from hsystem.reasoning.wording import Wording
 
 _LEADING_CHANGES = 3
@@ -36,19 +36,21 @@ def record_summary(result: Result, words: Wording) -> str:
     return words.listed([summary, *parts], "semicolon")
 
 
-def course_lines(result: Result, words: BriefWording, details: bool) -> Iterator[Line]:
+def course_lines(result: Result, words: BriefWording, details: bool) -> Iterator[ReportLine]:
     """In short, only the first changes and the clocks that press have a line each."""
     if result.trends:
-        yield Line(" · ".join(trend.text for trend in result.trends))
+        yield ReportLine(" · ".join(trend.text for trend in result.trends))
     leading = result.changes if details else result.changes[:_LEADING_CHANGES]
-    yield from (Line(("Δ ", "cyan"), change.text) for change in leading)
+    yield from (ReportLine(("Δ ", "cyan"), change.text) for change in leading)
     if rest := result.changes[len(leading) :]:
         labels = {measure.key: measure.label[result.language] for measure in words.graph.rules.measures}
-        yield Line((words.phrase("changes_more", what=words.listed([labels[one.measure] for one in rest])), "dim"))
+        yield ReportLine(
+            (words.phrase("changes_more", what=words.listed([labels[one.measure] for one in rest])), "dim")
+        )
     settled: dict[str, list[str]] = {}
     for clock in sorted(result.clocks, key=_urgency):
         if details or _presses(clock, result):
-            yield Line((clock.text, _STYLES.get(clock.status, "")), (f"  [{words.source(clock.source)}]", "dim"))
+            yield ReportLine((clock.text, _STYLES.get(clock.status, "")), (f"  [{words.source(clock.source)}]", "dim"))
         else:
             mark = words.phrase("in_brackets", what=clock.label, aside=words.phrase("unverified"))
             is_marked = not clock.source.verified and clock.status in ("met", "late")
@@ -58,7 +60,7 @@ def course_lines(result: Result, words: BriefWording, details: bool) -> Iterator
             words.phrase("clocks_in_short", status=words.phrase(f"clocks_{status}"), what=words.listed(labels))
             for status, labels in settled.items()
         )
-        yield Line((" · ".join(groups), "dim"))
+        yield ReportLine((" · ".join(groups), "dim"))
 
 
 def _presses(clock: Clock, result: Result) -> bool:

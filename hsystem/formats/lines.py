@@ -22,7 +22,7 @@ _UNBROKEN = re.compile(
 )
 
 
-class Line:
+class ReportLine:
     """Wraps between Chinese characters as well as at spaces, and never inside a dose."""
 
     def __init__(self, *parts: str | tuple[str, str]) -> None:

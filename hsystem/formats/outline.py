@@ -25,7 +25,7 @@ class Offer:
 
 
 @dataclass(frozen=True, slots=True)
-class Outline:
+class PlanOutline:
     result: Result
     words: Wording
 

@@ -9,7 +9,7 @@ from hsystem.reasoning.sites import name_site
 from hsystem.reasoning.wording import Wording
 
 
-class Patient:
+class PatientState:
     def __init__(self, result: Result, words: Wording) -> None:
         self.result, self.words, self.graph = result, words, words.graph
         self.values: dict[str, Value] = {key: one.value for key, one in result.findings.items() if one.certain}

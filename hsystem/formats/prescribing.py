@@ -6,7 +6,7 @@ from math import isfinite
 
 from hsystem.core.results import ADVISED, Agent, PlanItem, Reason
 from hsystem.formats.citing import Citation
-from hsystem.formats.patient import Patient
+from hsystem.formats.patient import PatientState
 from hsystem.kg.orders import Form, OrderList, WeightDose
 
 
@@ -42,7 +42,7 @@ class Choice:
     replaced: bool = True  # Whether another drug stands in for each of those.
 
 
-def choose(item: PlanItem, patient: Patient) -> Choice:
+def choose(item: PlanItem, patient: PatientState) -> Choice:
     if item.status not in ADVISED or not item.agents:
         return Choice()
     hospital = patient.graph.rules.ordering.hospital
@@ -72,16 +72,16 @@ def choose(item: PlanItem, patient: Patient) -> Choice:
     )
 
 
-def is_stocked(drug: str, patient: Patient) -> bool:
+def is_stocked(drug: str, patient: PatientState) -> bool:
     return not any(map(patient.graph.terminology.concepts[drug].is_a, patient.graph.rules.ordering.hospital.lacks))
 
 
-def _first_choices(agents: Sequence[Agent], patient: Patient) -> list[Agent]:
+def _first_choices(agents: Sequence[Agent], patient: PatientState) -> list[Agent]:
     keys, second_to = {agent.agent for agent in agents}, patient.graph.rules.ordering.second_to
     return [agent for agent in agents if keys.isdisjoint(second_to.get(agent.agent, ()))]
 
 
-def fitting(item: PlanItem, reasons: Sequence[Reason], patient: Patient) -> Iterator[tuple[Form, list[Reason]]]:
+def fitting(item: PlanItem, reasons: Sequence[Reason], patient: PatientState) -> Iterator[tuple[Form, list[Reason]]]:
     """The forms that fit, by rank, each with the reasons that it words.
 
     A form of ours does not speak for a rule that a hospital has changed.
@@ -97,7 +97,7 @@ def fitting(item: PlanItem, reasons: Sequence[Reason], patient: Patient) -> Iter
             yield form, own
 
 
-def _prescribe(item: PlanItem, agent: Agent, patient: Patient, started: bool = False) -> Prescription:
+def _prescribe(item: PlanItem, agent: Agent, patient: PatientState, started: bool = False) -> Prescription:
     words = patient.words
     dosings: dict[OrderList, Dosing] = {}
     for form, reasons in fitting(item, agent.reasons, patient):
@@ -118,16 +118,16 @@ def _prescribe(item: PlanItem, agent: Agent, patient: Patient, started: bool = F
     return Prescription(agent.agent, ordered, started, tuple(dict.fromkeys(notes)), tuple(agent.checks))
 
 
-def _note(reason: Reason, patient: Patient) -> str:
+def _note(reason: Reason, patient: PatientState) -> str:
     clauses = [one for one in patient.graph.phrases.of_rule.get(reason.rule, ()) if one.local or not reason.local]
     return clauses[0].text.get(patient.words.language, "") if clauses else reason.text
 
 
-def is_dosable(reasons: Sequence[Reason], patient: Patient) -> bool:
+def is_dosable(reasons: Sequence[Reason], patient: PatientState) -> bool:
     return not patient.may_be_a_child and all(reason.source.verified for reason in reasons)
 
 
-def _replacements(item: PlanItem, agent: Agent, chosen: Sequence[str], patient: Patient) -> list[Prescription]:
+def _replacements(item: PlanItem, agent: Agent, chosen: Sequence[str], patient: PatientState) -> list[Prescription]:
     """What the sources give in place of a drug that cannot be had."""
     unusable = {*chosen, *(other.agent for other in item.agents if other.status == "avoid" or other.done)}
     for form, reasons in fitting(item, agent.reasons, patient):
@@ -144,7 +144,7 @@ def citations_of(form: Form, reasons: Sequence[Reason]) -> tuple[Citation, ...]:
     return tuple(Citation(source, convention, form.local) for source in sources)
 
 
-def dosing(form: Form, reasons: Sequence[Reason], patient: Patient) -> Dosing:
+def dosing(form: Form, reasons: Sequence[Reason], patient: PatientState) -> Dosing:
     words, language = patient.words, patient.words.language
     dose, basis = _by_weight(form.by_weight, patient) if form.by_weight else (form.dose.get(language, ""), "")
     return Dosing(
@@ -161,7 +161,7 @@ def dosing(form: Form, reasons: Sequence[Reason], patient: Patient) -> Dosing:
     )
 
 
-def _by_weight(dose: WeightDose, patient: Patient) -> tuple[str, str]:
+def _by_weight(dose: WeightDose, patient: PatientState) -> tuple[str, str]:
     words, kg = patient.words, patient.kg
     per_kg = f"{dose.per_kg:g} {dose.unit}/kg"
     most = words.phrase("dose_most", what=f"{dose.most:g} {dose.unit}") if isfinite(dose.most) else ""

@@ -21,7 +21,7 @@ _VALUES = {
 }
 
 
-class Definition(NamedTuple):
+class ColumnDefinition(NamedTuple):
     column: str
     meaning: str
     meaning_zh: str
@@ -43,7 +43,7 @@ class Quotation(NamedTuple):
     words: str | None = None
 
 
-def define(graph: KnowledgeGraph, name: str, cell: str | None, kind: Any) -> Definition:
+def define(graph: KnowledgeGraph, name: str, cell: str | None, kind: Any) -> ColumnDefinition:
     """`name` is the column's in the table, and `cell` its name in `table_columns`; None for one of the user's."""
     meanings = _meanings()
     if cell is None:
@@ -71,7 +71,7 @@ def define(graph: KnowledgeGraph, name: str, cell: str | None, kind: Any) -> Def
             values=_values(concept, graph),
             code=", ".join(f"{system} {code}" for system, code in codes.items() if code) or None,
         )
-    return Definition(name, "", "", _TYPES.get(kind))
+    return ColumnDefinition(name, "", "", _TYPES.get(kind))
 
 
 def quotations(result: Result) -> Iterator[Quotation]:
@@ -97,9 +97,9 @@ def _meanings() -> dict[str, Any]:
     return tomllib.loads((ONTOLOGY / "columns.toml").read_text("utf-8"))
 
 
-def _definition(name: str, meaning: dict[str, str], kind: Any, label: Any = None) -> Definition:
+def _definition(name: str, meaning: dict[str, str], kind: Any, label: Any = None) -> ColumnDefinition:
     en, zh = (meaning[language].format(label=label and label[language]) for language in ("en", "zh"))
-    return Definition(name, en, zh, _TYPES.get(kind))
+    return ColumnDefinition(name, en, zh, _TYPES.get(kind))
 
 
 def _values(concept: Concept, graph: KnowledgeGraph) -> str | None:

@@ -12,7 +12,7 @@ from hsystem.formats.brief_lines import BriefLines
 from hsystem.formats.citing import BriefWording, legend
 from hsystem.formats.course_lines import course_lines, record_summary
 from hsystem.formats.item_lines import ItemLines
-from hsystem.formats.lines import Line, printable
+from hsystem.formats.lines import ReportLine, printable
 from hsystem.formats.outline import LEADING_QUESTIONS, VITALS
 from hsystem.formats.risk_lines import risk_lines
 from hsystem.formats.score_lines import ScoreLines
@@ -53,35 +53,35 @@ class Report:
             parts += self._section(heading, content) if content else []
         if numbered := lines.sources():
             hint = [] if self._details else [words.phrase("more_hint")]
-            parts += [Text(), Line((f"{numbered}  " + words.listed([legend(words), *hint], "semicolon"), "dim"))]
-        return Group(*parts, *(self._sources() if self._details else ()), Line((result.notice, "dim")))
+            parts += [Text(), ReportLine((f"{numbered}  " + words.listed([legend(words), *hint], "semicolon"), "dim"))]
+        return Group(*parts, *(self._sources() if self._details else ()), ReportLine((result.notice, "dim")))
 
     def _section(self, name: str, content: Sequence[RenderableType]) -> list[RenderableType]:
         heading = (self._words.phrase(name), "bold underline")
         if self._details:
-            return [Text(), Line(heading), *content]
-        if name in _RUN_IN and isinstance(first := content[0], Line):
-            return [Line(heading, " ", *first.parts), *content[1:]]
-        return [Line(heading), *content]
+            return [Text(), ReportLine(heading), *content]
+        if name in _RUN_IN and isinstance(first := content[0], ReportLine):
+            return [ReportLine(heading, " ", *first.parts), *content[1:]]
+        return [ReportLine(heading), *content]
 
-    def _headline(self) -> Iterator[Line]:
+    def _headline(self) -> Iterator[ReportLine]:
         result, words = self._result, self._words
         if result.unread:
-            yield Line(("! " + unread_warning(result.unread, words), "bold yellow"))
-        yield Line((result.diagnosis.text, "bold"), (f"  {result.diagnosis.icd10 or ''}", "dim"))
+            yield ReportLine(("! " + unread_warning(result.unread, words), "bold yellow"))
+        yield ReportLine((result.diagnosis.text, "bold"), (f"  {result.diagnosis.icd10 or ''}", "dim"))
         if len(result.documents) > 1:
-            yield Line((record_summary(result, words), "dim"))
+            yield ReportLine((record_summary(result, words), "dim"))
         if vitals := self._outline.vitals():
-            yield Line(" · ".join(vitals))
+            yield ReportLine(" · ".join(vitals))
         if result.alerts:
-            yield Line(("! " + " · ".join(alert.text for alert in result.alerts), "bold red"))
+            yield ReportLine(("! " + " · ".join(alert.text for alert in result.alerts), "bold red"))
         for key, finding in result.findings.items():
             if finding.contradicted:
                 readings = [Reading(value=finding.value, evidence=finding.evidence), *finding.others]
                 said = dict.fromkeys(
                     f"{words.value(key, one.value)} {self._outline.quote(one.evidence)}" for one in readings
                 )
-                yield Line(
+                yield ReportLine(
                     ("! " + words.phrase("contradiction", finding=words.label(key), values=" / ".join(said)), "yellow")
                 )
 
@@ -92,28 +92,30 @@ class Report:
             hint = " ".join(
                 ["", *filter(None, [self._outline.quote(question.evidence)]), f"--set {question.finding}=…"]
             )
-            yield Line(f"{number}. ", (question.text, "bold"), (hint, "dim"))
+            yield ReportLine(f"{number}. ", (question.text, "bold"), (hint, "dim"))
             if self._details:
                 yield from (Padding(line, (0, 0, 0, 3)) for line in self._stakes(question))
         if later := [words.label(question.finding) for question in questions[len(leading) :]]:
-            yield Line((words.phrase("also_unknown", what=words.listed(later)), "dim"))
+            yield ReportLine((words.phrase("also_unknown", what=words.listed(later)), "dim"))
 
-    def _stakes(self, question: Question) -> Iterator[Line]:
+    def _stakes(self, question: Question) -> Iterator[ReportLine]:
         alone, named = self._outline.stakes(question)
-        yield from (Line((item.label, "cyan"), " → ", item.advice[0]) for item in alone)
+        yield from (ReportLine((item.label, "cyan"), " → ", item.advice[0]) for item in alone)
         if named:
-            yield Line((self._words.phrase("decides", what=self._words.listed(named)), "dim"))
+            yield ReportLine((self._words.phrase("decides", what=self._words.listed(named)), "dim"))
 
-    def _similar_cases(self) -> Iterator[Line]:
+    def _similar_cases(self) -> Iterator[ReportLine]:
         labels = {measure.key: measure.label[self._result.language] for measure in self._words.graph.rules.measures}
         for case in self._result.similar_cases:
             done = [
                 labels[key] if given else self._words.phrase("none_of", what=labels[key])
                 for key, given in case.done.items()
             ]
-            yield Line(printable(case.id), (f" ({case.similarity:.2f})", "dim"), self._colon, self._words.listed(done))
+            yield ReportLine(
+                printable(case.id), (f" ({case.similarity:.2f})", "dim"), self._colon, self._words.listed(done)
+            )
 
-    def _findings(self) -> Iterator[Line]:
+    def _findings(self) -> Iterator[ReportLine]:
         """In short, what is in doubt or was corrected, and what the plan rests on that the headline does not say."""
         findings, concepts = self._result.findings, self._words.graph.terminology.concepts
         broader = {key for named, found in findings.items() if found.value is True for key in concepts[named].ancestors}
@@ -122,15 +124,15 @@ class Report:
         marked |= {key for key, one in findings.items() if one.origin == "user" and key not in broader}
         keys = [key for key in findings if self._details or key in used or key in marked]
         if keys := keys + self._result.unknown:
-            yield Line((" · ".join(map(self._outline.finding, keys)), "dim"))
+            yield ReportLine((" · ".join(map(self._outline.finding, keys)), "dim"))
 
-    def _sources(self) -> Iterator[Line]:
+    def _sources(self) -> Iterator[ReportLine]:
         result = self._result
         scores = [score for score in result.scores.values() if score.shown]
         citing = (*self._reasons(), *scores, *(score.outcome for score in scores), *result.criteria, *result.studies)
         sources = [one.source for one in citing if one and one.source] + [clock.source for clock in result.clocks]
         for name, source in sorted({source.name: source for source in sources}.items()):
-            yield Line((f"{name}: {source.citation}" + (f". doi:{source.doi}" if source.doi else ""), "dim"))
+            yield ReportLine((f"{name}: {source.citation}" + (f". doi:{source.doi}" if source.doi else ""), "dim"))
 
     def _reasons(self) -> Iterator[Reason]:
         for item in self._result.plan:

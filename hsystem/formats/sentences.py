@@ -6,7 +6,7 @@ from math import inf
 
 from hsystem.core.results import ADVISED, PlanItem, Reason
 from hsystem.formats.citing import Citation
-from hsystem.formats.patient import Patient
+from hsystem.formats.patient import PatientState
 from hsystem.formats.prescribing import Choice, choose
 from hsystem.kg.phrases import Clause, Role
 
@@ -30,7 +30,7 @@ class _Part:
 
 
 class Sentence:
-    def __init__(self, item: PlanItem, patient: Patient) -> None:
+    def __init__(self, item: PlanItem, patient: PatientState) -> None:
         self.item, self._patient, self._words = item, patient, patient.words
         self._firm = [reason for reason in item.reasons if reason.condition is None]
         parts = [part for reason in self._firm for part in self._parts_of(reason)]

@@ -15,7 +15,7 @@ from hsystem.service.description import describe_api
 from hsystem.service.guard import Guard
 from hsystem.service.page import routes as page
 from hsystem.service.problems import handle_errors
-from hsystem.service.records import Records
+from hsystem.service.request_log import RequestLog
 
 
 def create_app(backend: Backend, access: Access, audit: Path | None = None, icp_model: Model | None = None) -> FastAPI:
@@ -35,10 +35,10 @@ def create_app(backend: Backend, access: Access, audit: Path | None = None, icp_
         lifespan=lifespan,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.backend, app.state.records, app.state.icp_model = backend, Records(backend, audit), icp_model
+    app.state.backend, app.state.request_log, app.state.icp_model = backend, RequestLog(backend, audit), icp_model
     for module in plans, sparql, fhir, hooks, icp, status, page:
         app.include_router(module.router)
     describe_api(app, bool(access.credentials))
     handle_errors(app)
-    app.add_middleware(Guard, access=access, records=app.state.records)
+    app.add_middleware(Guard, access=access, request_log=app.state.request_log)
     return app

@@ -18,7 +18,7 @@ from hsystem.service.workers import Workers
 
 
 @dataclass
-class Places:
+class QueueLimit:
     """Counts what is running or waiting, and refuses with 429 what would go past the limit."""
 
     name: str
@@ -42,10 +42,10 @@ class Backend:
     engine: QueryEngine
     workers: Workers
     fhir_server: FhirServer | None = None
-    plans: Places = field(default_factory=lambda: Places("plans", limits.PLANS))
-    batches: Places = field(default_factory=lambda: Places("batches", limits.BATCHES))
-    queries: Places = field(default_factory=lambda: Places("queries", limits.QUERIES))
-    fetches: Places = field(default_factory=lambda: Places("hooks", limits.FETCHES))
+    plans: QueueLimit = field(default_factory=lambda: QueueLimit("plans", limits.PLANS))
+    batches: QueueLimit = field(default_factory=lambda: QueueLimit("batches", limits.BATCHES))
+    queries: QueueLimit = field(default_factory=lambda: QueueLimit("queries", limits.QUERIES))
+    fetches: QueueLimit = field(default_factory=lambda: QueueLimit("hooks", limits.FETCHES))
     # Waiting queries must not use up the threads that serve the page's files.
     query_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(limits.QUERY_PROCESSES))
 

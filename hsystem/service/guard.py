@@ -13,11 +13,11 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hsystem.service.access import Access, is_public
-from hsystem.service.backend import Places
+from hsystem.service.backend import QueueLimit
 from hsystem.service.faults import describe
 from hsystem.service.limits import BODY_BYTES, BODY_SECONDS, HELD_BYTES, LONG_BYTES
 from hsystem.service.problems import problem
-from hsystem.service.records import Records
+from hsystem.service.request_log import RequestLog
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -31,9 +31,9 @@ _log = logging.getLogger(__name__)
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access, records: Records) -> None:
-        self._app, self._access, self._records = app, access, records
-        self._held = Places("large requests", HELD_BYTES)
+    def __init__(self, app: ASGIApp, access: Access, request_log: RequestLog) -> None:
+        self._app, self._access, self._request_log = app, access, request_log
+        self._held = QueueLimit("large requests", HELD_BYTES)
         # A preflight carries no token, and a refusal must be readable by the page that caused it.
         cors = CORSMiddleware(self._admit, access.origins, ["GET", "POST"], ["Authorization", "Content-Type"])
         self._next: ASGIApp = cors if access.origins else self._admit
@@ -48,7 +48,7 @@ class Guard:
             if message["type"] == "http.response.start":
                 answered = True
                 MutableHeaders(scope=message).update(_HEADERS)
-                self._records.add(request, message["status"], time.perf_counter() - started)
+                self._request_log.add(request, message["status"], time.perf_counter() - started)
             await send(message)
 
         try:

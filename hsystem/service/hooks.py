@@ -103,7 +103,7 @@ class Accepted(Wire):
     id: Uuid
 
 
-class Outcome(Wire):
+class CardOutcome(Wire):
     """An `overrideReason` is allowed, and dropped: its comment could be about the patient."""
 
     card: Uuid
@@ -119,7 +119,7 @@ class Outcome(Wire):
 
 
 class Feedback(Wire):
-    feedback: list[Outcome] = Field(min_length=1, max_length=ENTRIES, fail_fast=True)
+    feedback: list[CardOutcome] = Field(min_length=1, max_length=ENTRIES, fail_fast=True)
 
 
 @router.get("")

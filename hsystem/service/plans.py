@@ -18,7 +18,7 @@ from hsystem.notes.files import TooLong
 from hsystem.service import jobs
 from hsystem.service.backend import Backend, Served
 from hsystem.service.examples import NOTE
-from hsystem.service.faults import Fault
+from hsystem.service.faults import InternalFault
 from hsystem.service.limits import BATCH_NOTES, LONG_CHARACTERS
 from hsystem.service.problems import few
 
@@ -33,20 +33,20 @@ Findings = Annotated[
 ]
 
 
-class Closed(BaseModel, extra="forbid"):  # A misspelt "findings" must not pass as a plan without them.
+class StrictBody(BaseModel, extra="forbid"):  # A misspelt "findings" must not pass as a plan without them.
     _few = model_validator(mode="before")(few)
 
 
-class NoteRequest(Closed):
+class NoteRequest(StrictBody):
     text: Text
 
 
-class Choices(Closed):
+class PlanChoices(StrictBody):
     lang: Language | None = Field(None, description="The plan's language; by default the note's.", examples=["en"])
     guideline: str | None = Field(None, description="By default the server's.", examples=["aha"])
 
 
-class DocumentGiven(Closed):
+class DocumentGiven(StrictBody):
     text: str = Field(description="A note, report or list.", examples=[NOTE])
     time: str | None = Field(None, description="When it was written.", examples=["2026-03-01T14:20"])
     name: str | None = Field(None, max_length=200, description="Given back in the result's `documents`.")
@@ -58,7 +58,7 @@ Documents = Annotated[
 ]
 
 
-class PlanRequest(Choices, json_schema_extra={"examples": [{"text": NOTE, "findings": {"inr": 1.1}}]}):
+class PlanRequest(PlanChoices, json_schema_extra={"examples": [{"text": NOTE, "findings": {"inr": 1.1}}]}):
     documents: Documents = None
     text: Text | None = Field(None, validate_default=True)
     findings: Findings = None
@@ -71,14 +71,14 @@ class PlanRequest(Choices, json_schema_extra={"examples": [{"text": NOTE, "findi
         return text
 
 
-class BatchNote(Closed):
+class BatchNote(StrictBody):
     id: str | StrictInt | None = Field(None, description="By default the note's position, from 1.")
     text: str | None = Field(None, examples=[NOTE])  # One bad note fails alone.
     documents: list[DocumentGiven] | None = Field(None, fail_fast=True, description="In place of `text`.")
     findings: Findings = None
 
 
-class BatchRequest(Choices):
+class BatchRequest(PlanChoices):
     notes: list[BatchNote] = Field(max_length=BATCH_NOTES, fail_fast=True)
 
 
@@ -95,7 +95,7 @@ class BatchResult(BaseModel):
     results: list[PlannedRow | FailedRow]
 
 
-class Mention(BaseModel):
+class TaggedSpan(BaseModel):
     start: int
     end: int
     label: str
@@ -106,7 +106,7 @@ class Mention(BaseModel):
 
 
 class Extraction(BaseModel):
-    spans: list[Mention]
+    spans: list[TaggedSpan]
     language: Language
     findings: dict[str, Finding]
     versions: Versions
@@ -163,12 +163,16 @@ def record_of(given: PlanRequest | BatchNote) -> Record:
     return [Document(document.text, document.time, document.name) for document in given.documents]
 
 
-async def _row(backend: Backend, number: int, note: BatchNote, choices: Choices) -> jobs.Reply:
+async def _row(backend: Backend, number: int, note: BatchNote, choices: PlanChoices) -> jobs.Reply:
     identifier = number if note.id is None else note.id
     options = jobs.Options(choices.lang, choices.guideline, note.findings)
     try:
         reply = await backend.workers.run(jobs.plan, record_of(note), options, bulk=True)
-    except (InputError, HTTPException, Fault) as error:
-        cause = f"a fault in hsystem ({error})" if isinstance(error, Fault) else getattr(error, "detail", str(error))
+    except (InputError, HTTPException, InternalFault) as error:
+        cause = (
+            f"a fault in hsystem ({error})"
+            if isinstance(error, InternalFault)
+            else getattr(error, "detail", str(error))
+        )
         return jobs.Reply(json.dumps({"id": identifier, "error": cause}).encode(), {"failed": True})
     return jobs.Reply(b'{"id":%b,%b' % (json.dumps(identifier).encode(), reply.body[1:]), reply.audit)

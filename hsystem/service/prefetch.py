@@ -7,9 +7,9 @@ from typing import Any
 
 from hsystem.core.results import FilePart
 from hsystem.formats.fhir.attachments import Unreadable
-from hsystem.formats.fhir.inputs import Bundle, Entry, parse
+from hsystem.formats.fhir.inputs import Bundle, BundleEntry, parse
 from hsystem.formats.fhir.planning import codes_a_bleed
-from hsystem.formats.fhir.record import Cut, Record, cut_of, gather
+from hsystem.formats.fhir.record import FhirRecord, PartialList, cut_of, gather
 from hsystem.kg.graph import KnowledgeGraph
 
 _OF = "?patient={{context.patientId}}"
@@ -41,11 +41,11 @@ class Fetched:
     size: int = 0  # Bytes.
 
 
-def read_prefetch(prefetch: Mapping[str, Any], fetched: Fetched, patient: str, encounter: str | None) -> Record:
+def read_prefetch(prefetch: Mapping[str, Any], fetched: Fetched, patient: str, encounter: str | None) -> FhirRecord:
     """Null means that there is nothing; a missing key or an error, that the client could not get it."""
     if "notes" not in prefetch:
         raise Unreadable('the prefetch "notes" is needed: this service makes no search itself')
-    entries, cuts = dict[str, Entry](), list[Cut]()
+    entries, cuts = dict[str, BundleEntry](), list[PartialList]()
     for key, first in prefetch.items():
         pages = [as_page(page) for page in (first, *fetched.pages.get(key, ())) if page is not None]
         listed = [entry for page in pages for entry in page.entry]
@@ -56,19 +56,20 @@ def read_prefetch(prefetch: Mapping[str, Any], fetched: Fetched, patient: str, e
             raise Unreadable(f'the prefetch "{key}" is an error, and no plan is safe without it')
         name = key if key in PREFETCH else "Bundle"
         if failures:
-            cuts.append(Cut(name, has_documents=key in _OF_DOCUMENTS))
+            cuts.append(PartialList(name, has_documents=key in _OF_DOCUMENTS))
         elif pages and pages[-1].has_next_page and key != "encounters":
             cuts.append(cut_of(name, Bundle(entry=listed), key in _OF_DOCUMENTS))
-    cuts += [Cut(key, has_documents=False) for key in PREFETCH if key not in prefetch and key not in _OPTIONAL]
+    cuts += [PartialList(key, has_documents=False) for key in PREFETCH if key not in prefetch and key not in _OPTIONAL]
     binaries = [
-        Entry.model_construct(full_url=url, resource=binary | {"id": None}) for url, binary in fetched.binaries.items()
+        BundleEntry.model_construct(full_url=url, resource=binary | {"id": None})
+        for url, binary in fetched.binaries.items()
     ]
     record = gather(Bundle(entry=[*entries.values(), *binaries]), patient, encounter, cuts)
     failed = FilePart(kind="server", count=len(fetched.failures), names=sorted(set(fetched.failures)))
     return replace(record, unread=[failed] if fetched.failures else [])
 
 
-def check_silence(record: Record, graph: KnowledgeGraph) -> None:
+def check_silence(record: FhirRecord, graph: KnowledgeGraph) -> None:
     """For a record with no text to read, which gets no card only if it could not be hiding the bleed."""
     if fault := next((paper.fault for paper in record.papers if paper.fault), None):
         raise Unreadable("; ".join([str(fault), *(cause for part in record.unread for cause in part.names)]))

@@ -61,7 +61,7 @@ _BY_POST = {
 }
 
 
-class Question(BaseModel):
+class ListedQuestion(BaseModel):
     name: str
     title: str
     query: str
@@ -74,9 +74,9 @@ def query_engine(ontology: Sequence[Path] = (), endpoint: str | None = None, nam
 
 
 @router.get("/v1/questions")
-async def questions(lang: Language = "en") -> list[Question]:
+async def questions(lang: Language = "en") -> list[ListedQuestion]:
     """The named questions. `/sparql` takes a name in place of a query."""
-    return [Question(name=name, title=one.title, query=one.text) for name, one in named_questions(lang).items()]
+    return [ListedQuestion(name=name, title=one.title, query=one.text) for name, one in named_questions(lang).items()]
 
 
 @router.get("/sparql", openapi_extra=_BY_GET, responses=_ANSWERS, response_class=Response, name="query_by_get")

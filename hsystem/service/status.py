@@ -32,4 +32,4 @@ async def health(backend: Served) -> Health:
 @router.get("/metrics", response_class=PlainTextResponse)
 async def metrics(request: Request) -> Response:
     """Counts, times and queue lengths for Prometheus."""
-    return Response(generate_latest(request.app.state.records.registry), media_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest(request.app.state.request_log.registry), media_type=CONTENT_TYPE_LATEST)

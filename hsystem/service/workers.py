@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from hsystem.advisor import Advisor
 from hsystem.core.errors import InputError
 from hsystem.core.pool import CannotStart, Pool, WorkerLost
-from hsystem.service.faults import Fault, describe
+from hsystem.service.faults import InternalFault, describe
 from hsystem.service.limits import PLAN_SECONDS
 
 T = TypeVar("T")
@@ -78,4 +78,4 @@ def _work(advisor: Advisor, job: Callable[..., T], *arguments: object) -> T:
     except InputError:
         raise
     except Exception as error:
-        raise Fault(describe(error)) from None
+        raise InternalFault(describe(error)) from None

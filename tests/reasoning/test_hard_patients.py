@@ -3,7 +3,7 @@
 import pytest
 
 from hsystem import Advisor
-from hsystem.formats.outline import Outline
+from hsystem.formats.outline import PlanOutline
 from hsystem.reasoning.wording import Wording
 
 MILD = {"ich": True, "age": 60, "hypertension": True, "site": "thalamus", "volume_ml": 5, "gcs": 15, "sbp": 180}
@@ -52,7 +52,7 @@ def item(result, measure):
 @pytest.mark.parametrize(("changes", "measure", "said", "unsaid"), CASES)
 def test_what_a_short_report_says(changes, measure, said, unsaid, decide, graphs):
     result = decide(**MILD | changes)
-    planned, outline = item(result, measure), Outline(result, Wording(graphs[result.guideline], "en"))
+    planned, outline = item(result, measure), PlanOutline(result, Wording(graphs[result.guideline], "en"))
     words = " ".join([*planned.advice, *(offer.directions for offer in outline.offers(planned))])
     assert said in words
     assert unsaid not in words

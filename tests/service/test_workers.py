@@ -11,7 +11,7 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from hsystem.service import limits
-from hsystem.service.faults import Fault
+from hsystem.service.faults import InternalFault
 from hsystem.service.workers import Workers
 
 BRIEF = {"text": "GCS 7"}
@@ -83,7 +83,7 @@ def test_bulk_work_leaves_a_worker_free_and_a_fault_or_a_hang_costs_one_request(
             await asyncio.sleep(0)
             assert await sleepers.run(abs) == 60
             assert not any(task.done() for task in hung)
-            with pytest.raises(Fault, match="ValueError at") as fault:
+            with pytest.raises(InternalFault, match="ValueError at") as fault:
                 await sleepers.run(format, "Zhang")
             assert "Zhang" not in f"{fault.value}{fault.value.__cause__}"
             hung.pop().cancel()

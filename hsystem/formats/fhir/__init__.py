@@ -2,6 +2,6 @@
 
 from hsystem.formats.fhir.bundle import plan_as_fhir, to_bundle, to_resources
 from hsystem.formats.fhir.planning import plan_record
-from hsystem.formats.fhir.record import Record, read_record
+from hsystem.formats.fhir.record import FhirRecord, read_record
 
-__all__ = ["Record", "plan_as_fhir", "plan_record", "read_record", "to_bundle", "to_resources"]
+__all__ = ["FhirRecord", "plan_as_fhir", "plan_record", "read_record", "to_bundle", "to_resources"]

@@ -18,7 +18,7 @@ _VOID = ("entered-in-error", "cancelled", "registered")  # A report that is only
 
 
 @dataclass(frozen=True, slots=True)
-class Paper:
+class FhirDocument:
     name: str
     kind: CodeableConcept
     title: str
@@ -30,7 +30,7 @@ class Paper:
     missing_results: tuple[str, ...] = ()
 
 
-def read_papers(index: Index) -> list[Paper]:
+def read_papers(index: Index) -> list[FhirDocument]:
     """Those that still stand."""
     notes = [(name, one, parse(DocumentReference, one)) for name, one in index.all("DocumentReference")]
     notes = [note for note in notes if is_current(note[2])]
@@ -55,17 +55,17 @@ def attachments_of(paper: DocumentReference | DiagnosticReport) -> list[Attachme
     return paper.presented_form if isinstance(paper, DiagnosticReport) else [one.attachment for one in paper.content]
 
 
-def _note(name: str, resource: Mapping[str, Any], note: DocumentReference, index: Index) -> Paper:
+def _note(name: str, resource: Mapping[str, Any], note: DocumentReference, index: Index) -> FhirDocument:
     stays = frozenset(filter(None, map(index.key, note.context.encounter)))
-    paper = Paper(name, note.type, note.description or str(note.type), note.written, stays)
+    paper = FhirDocument(name, note.type, note.description or str(note.type), note.written, stays)
     return _with_attached(paper, attachments_of(note), resource, index)
 
 
-def _report(name: str, resource: Mapping[str, Any], report: DiagnosticReport, index: Index) -> Paper:
+def _report(name: str, resource: Mapping[str, Any], report: DiagnosticReport, index: Index) -> FhirDocument:
     """A laboratory's report may have no text: its results are read as Observations."""
     stays = frozenset(filter(None, [index.key(report.encounter)]))
     missing = tuple(r.reference for r in report.result if r.reference and not index.find(r.reference, resource))
-    paper = Paper(name, report.code, str(report.code), report.written, stays, missing_results=missing)
+    paper = FhirDocument(name, report.code, str(report.code), report.written, stays, missing_results=missing)
     if report.presented_form:
         paper = _with_attached(paper, report.presented_form, resource, index)
     said = [paper.text, *(one for one in _conclusions(report) if one.strip() not in paper.text)]
@@ -90,7 +90,9 @@ def _narrative(html: str) -> str:
         return ""
 
 
-def _with_attached(paper: Paper, attachments: list[Attachment], resource: Mapping[str, Any], index: Index) -> Paper:
+def _with_attached(
+    paper: FhirDocument, attachments: list[Attachment], resource: Mapping[str, Any], index: Index
+) -> FhirDocument:
     try:
         file: NoteFile = attached_text(attachments, lambda url: index.find(url, resource))
     except Unreadable as fault:

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, AliasPath, BeforeValidator, Field, FiniteFloa
 
 from hsystem.core.errors import InputError
 from hsystem.core.results import PartKind
-from hsystem.formats.fhir.inputs import BadTime, CodeableConcept, Moment, Owned, Part, Reference, Text, parse
+from hsystem.formats.fhir.inputs import BadTime, CodeableConcept, Element, Moment, Owned, Reference, Text, parse
 from hsystem.formats.fhir.references import Index
 
 DRUG_KINDS = ("MedicationStatement", "MedicationRequest", "MedicationAdministration")
@@ -36,14 +36,14 @@ def _listed(value: object) -> list[Any]:
 Concepts = Annotated[list[CodeableConcept], Field(fail_fast=True), BeforeValidator(_as_list)]
 
 
-class Quantity(Part, frozen=True):
+class Quantity(Element, frozen=True):
     value: FiniteFloat | None = None
     comparator: Text = ""
     unit: Text = ""
     code: Text = ""
 
 
-class Measured(Part, frozen=True):
+class Measured(Element, frozen=True):
     """An Observation, or a component of one."""
 
     code: CodeableConcept = Field(
@@ -69,16 +69,16 @@ class Measured(Part, frozen=True):
         return plain or self.value_string.strip() or str(self.value_codeable_concept) or other
 
 
-class Dosage(Part, frozen=True):
+class Dosage(Element, frozen=True):
     text: Text = ""
     route: CodeableConcept = CodeableConcept()
 
 
-class Reaction(Part, frozen=True):
+class Reaction(Element, frozen=True):
     substance: CodeableConcept = CodeableConcept()
 
 
-class Fields(Measured, frozen=True):
+class ClinicalResource(Measured, frozen=True):
     status: str = "unknown"
     intent: str = "order"
     do_not_perform: bool = False
@@ -115,12 +115,12 @@ class Fields(Measured, frozen=True):
     updated: Moment | None = Field(default=None, validation_alias=_first("meta.lastUpdated"))
 
 
-class Ingredient(Part, frozen=True):
+class Ingredient(Element, frozen=True):
     item_codeable_concept: CodeableConcept = CodeableConcept()
     item_reference: Reference = Reference()
 
 
-class Medication(Part, frozen=True):
+class Medication(Element, frozen=True):
     code: CodeableConcept = CodeableConcept()
     ingredient: list[Ingredient] = Field(default=[], max_length=20, fail_fast=True)
 
@@ -129,7 +129,7 @@ class Medication(Part, frozen=True):
 class Fact:
     name: str
     kind: str
-    fields: Fields
+    fields: ClinicalResource
     what: CodeableConcept  # With the codes and names of a Medication that it refers to.
     time: date | None = None
     encounter: str | None = None
@@ -154,12 +154,16 @@ def read_facts(index: Index) -> list[Fact]:
 def _fact(name: str, resource: Mapping[str, Any], index: Index) -> Fact:
     kind = resource["resourceType"]
     try:
-        fields = parse(Fields, resource)
+        fields = parse(ClinicalResource, resource)
         codes = [fields.code, *_drugs(fields.medication_reference, resource, index, _DEEPEST)]
         codes += [*(one.substance for one in fields.reaction), *fields.provided, *fields.category * (kind == "Consent")]
     except InputError as error:
         return Fact(
-            name, kind, Fields(), _code_of(resource), fault="time" if isinstance(error, BadTime) else "resource"
+            name,
+            kind,
+            ClinicalResource(),
+            _code_of(resource),
+            fault="time" if isinstance(error, BadTime) else "resource",
         )
     labels = dict.fromkeys(code.text for code in codes if code.text)
     what = fields.code.model_copy(

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal
 
-from hsystem.formats.fhir.documents import Paper
+from hsystem.formats.fhir.documents import FhirDocument
 from hsystem.formats.fhir.facts import Fact
 from hsystem.formats.fhir.inputs import instant
-from hsystem.formats.fhir.record import ANOTHER_ILLNESS, WINDOW, Record
+from hsystem.formats.fhir.record import ANOTHER_ILLNESS, WINDOW, FhirRecord
 
 When = Literal["present", "unplaced", "recent", "past", "later"]
 _BEFORE_THE_FIRST_NOTE = timedelta(hours=12)
@@ -20,8 +20,8 @@ _YEAR = re.compile(r"(?<![0-9.:/])(?:19|20)[0-9]{2}(?![0-9]| ?(?:h|ml|mg|i?u)\b)
 
 @dataclass(frozen=True, slots=True)
 class Illness:
-    papers: Sequence[Paper]  # With those so old that the reader of a record knows them for another illness.
-    earlier: Sequence[Paper]  # Of another episode, which that reader would take for this one.
+    papers: Sequence[FhirDocument]  # With those so old that the reader of a record knows them for another illness.
+    earlier: Sequence[FhirDocument]  # Of another episode, which that reader would take for this one.
     began: datetime
     last: datetime
     encounters: frozenset[str]
@@ -47,7 +47,7 @@ class Illness:
         return "recent" if time > self.began - ANOTHER_ILLNESS else "past" if self.is_dated else "unplaced"
 
 
-def present_illness(record: Record, shows_a_bleed: Callable[[Sequence[Paper]], bool]) -> Illness:
+def present_illness(record: FhirRecord, shows_a_bleed: Callable[[Sequence[FhirDocument]], bool]) -> Illness:
     """It opens with the first episode of the last month that shows the bleed, or else with the present encounter's."""
     read = [paper for paper in record.papers if paper.text]
     episodes = _episodes([paper for paper in read if paper.time])
@@ -79,10 +79,10 @@ def present_illness(record: Record, shows_a_bleed: Callable[[Sequence[Paper]], b
     return Illness([one for one in read if id(one) not in left_out], earlier, began, last, encounters, bool(dated))
 
 
-def _episodes(papers: Sequence[Paper]) -> list[list[Paper]]:
+def _episodes(papers: Sequence[FhirDocument]) -> list[list[FhirDocument]]:
     """Runs of documents that share an encounter or lie close together, such as an emergency visit and its admission."""
     last_of = {stay: number for number, paper in enumerate(papers) for stay in paper.encounters}
-    episodes, open_until = list[list[Paper]](), -1
+    episodes, open_until = list[list[FhirDocument]](), -1
     for number, paper in enumerate(papers):
         gap = _time(paper) - _time(papers[number - 1])
         if not episodes or gap > (ANOTHER_ILLNESS if number <= open_until else WINDOW):
@@ -92,10 +92,10 @@ def _episodes(papers: Sequence[Paper]) -> list[list[Paper]]:
     return episodes
 
 
-def _time(paper: Paper) -> datetime:
+def _time(paper: FhirDocument) -> datetime:
     return instant(paper.time or date.max)
 
 
-def _is_of_years_ago(paper: Paper, began: datetime) -> bool:
+def _is_of_years_ago(paper: FhirDocument, began: datetime) -> bool:
     years = _YEAR.findall(f"{paper.title}\n{paper.text[:_HEADING]}")
     return bool(years) and max(map(int, years + _YEAR.findall(paper.text))) < (began - ANOTHER_ILLNESS).year

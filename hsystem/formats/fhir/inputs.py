@@ -36,28 +36,28 @@ def instant(time: date) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-class Part(BaseModel, frozen=True, alias_generator=to_camel):
+class Element(BaseModel, frozen=True, alias_generator=to_camel):
     pass
 
 
-class Identifier(Part, frozen=True):
+class Identifier(Element, frozen=True):
     system: Word | None = None
     value: Annotated[str, Field(pattern=r"\S", max_length=2000)] | None = None
 
 
-class Reference(Part, frozen=True):
+class Reference(Element, frozen=True):
     reference: Word | None = None
     identifier: Identifier | None = None
     display: Text = Field(default="", exclude=True)  # It may be the patient's name.
 
 
-class Coding(Part, frozen=True):
+class Coding(Element, frozen=True):
     system: Text = ""
     code: Text = ""
     display: Text = ""
 
 
-class CodeableConcept(Part, frozen=True):
+class CodeableConcept(Element, frozen=True):
     coding: list[Coding] = Field(default=[], fail_fast=True)
     text: Text = ""
 
@@ -73,7 +73,7 @@ class CodeableConcept(Part, frozen=True):
         return next(iter([*self.labels, *(one.code for one in self.coding)]), "")
 
 
-class Attachment(Part, frozen=True):
+class Attachment(Element, frozen=True):
     """Also a Binary, which has the first two fields."""
 
     content_type: Annotated[str, Field(pattern=r"^[ -~]{0,200}$")] | None = None
@@ -82,26 +82,26 @@ class Attachment(Part, frozen=True):
     creation: Moment | None = None
 
 
-class Content(Part, frozen=True):
+class Content(Element, frozen=True):
     attachment: Attachment
 
 
-class Period(Part, frozen=True):
+class FhirPeriod(Element, frozen=True):
     start: Moment | None = None
     end: Moment | None = None
 
 
-class Context(Part, frozen=True):
-    period: Period = Period()
+class Context(Element, frozen=True):
+    period: FhirPeriod = FhirPeriod()
     encounter: list[Reference] = Field(default=[], fail_fast=True)
 
 
-class Relation(Part, frozen=True):
+class Relation(Element, frozen=True):
     code: str = ""
     target: Reference = Reference()
 
 
-class DocumentReference(Part, frozen=True):
+class DocumentReference(Element, frozen=True):
     status: Literal["current", "superseded", "entered-in-error"]
     doc_status: str | None = None
     type: CodeableConcept = CodeableConcept()
@@ -118,16 +118,16 @@ class DocumentReference(Part, frozen=True):
         return min(stated, key=instant, default=self.context.period.end or self.context.period.start)
 
 
-class Narrative(Part, frozen=True):
+class Narrative(Element, frozen=True):
     div: str = ""
 
 
-class DiagnosticReport(Part, frozen=True):
+class DiagnosticReport(Element, frozen=True):
     status: str = "unknown"
     code: CodeableConcept = CodeableConcept()
     encounter: Reference = Reference()
     effective_date_time: Moment | None = None
-    effective_period: Period = Period()
+    effective_period: FhirPeriod = FhirPeriod()
     issued: Moment | None = None
     result: list[Reference] = Field(default=[], fail_fast=True)
     conclusion: str = ""
@@ -141,7 +141,7 @@ class DiagnosticReport(Part, frozen=True):
         return self.effective_date_time or self.effective_period.start or self.issued
 
 
-class Owned(Part, frozen=True):
+class Owned(Element, frozen=True):
     """Whose a resource is, and what it holds."""
 
     subject: Reference = Reference()
@@ -153,28 +153,28 @@ class Owned(Part, frozen=True):
         return self.patient or self.subject
 
 
-class Encounter(Part, frozen=True):
+class Encounter(Element, frozen=True):
     kind: Coding = Field(default=Coding(), alias="class")
-    period: Period = Period()
+    period: FhirPeriod = FhirPeriod()
 
 
-class Resource(Part, frozen=True):
+class Resource(Element, frozen=True):
     resource_type: Word
     id: Word | None = None
 
 
-class Identified(Part, frozen=True):
+class Identified(Element, frozen=True):
     identifier: list[Identifier] = Field(default=[], fail_fast=True)
 
 
-class Patient(Part, frozen=True):
+class Patient(Element, frozen=True):
     gender: str | None = None
     birth_date: Annotated[str, Field(pattern=r"^[0-9]{4}(-[0-9]{2}(-[0-9]{2})?)?$")] | None = None
     deceased_boolean: bool = False
     deceased_date_time: str | None = None
 
 
-class Entry(Part, frozen=True):
+class BundleEntry(Element, frozen=True):
     full_url: Word | None = None
     resource: dict[str, Any] = Field(default={})
 
@@ -187,25 +187,25 @@ class Entry(Part, frozen=True):
         return any(issue.severity in ("error", "fatal") for issue in issues)
 
 
-class Link(Part, frozen=True):
+class BundleLink(Element, frozen=True):
     relation: str
     url: str = ""
 
 
-class Bundle(Part, frozen=True):
-    entry: list[Entry] = Field(default=[], fail_fast=True)
-    link: list[Link] = Field(default=[], fail_fast=True)
+class Bundle(Element, frozen=True):
+    entry: list[BundleEntry] = Field(default=[], fail_fast=True)
+    link: list[BundleLink] = Field(default=[], fail_fast=True)
 
     @property
     def has_next_page(self) -> bool:
         return any(link.relation == "next" for link in self.link)
 
 
-class Issue(Part, frozen=True):
+class Issue(Element, frozen=True):
     severity: str
 
 
-class OperationOutcome(Part, frozen=True):
+class OperationOutcome(Element, frozen=True):
     issue: list[Issue] = Field(default=[], fail_fast=True)
 
 
@@ -213,7 +213,7 @@ class BadTime(InputError):
     pass
 
 
-P = TypeVar("P", bound=Part)
+P = TypeVar("P", bound=Element)
 
 
 def parse(model: type[P], resource: object) -> P:

@@ -4,26 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Protocol
 
-from hsystem.core import record as entries
-from hsystem.core.record import Coded, Document
+from hsystem.core.record import Coded, Document, Record
 from hsystem.core.results import Alert, FilePart, PartKind, Result, Value
 from hsystem.formats.fhir.coded import read_fact
 from hsystem.formats.fhir.coded.conditions import is_wish, wishes_in
 from hsystem.formats.fhir.coded.statements import Gap, Said
-from hsystem.formats.fhir.documents import Paper
+from hsystem.formats.fhir.documents import FhirDocument
 from hsystem.formats.fhir.illness import Illness, present_illness
-from hsystem.formats.fhir.record import Record
+from hsystem.formats.fhir.record import FhirRecord
 from hsystem.formats.fhir.terminology import CodeBook, terminology_of
 from hsystem.kg.graph import KnowledgeGraph
 
 _OLDEST = 115
 
 
-class Planner(Protocol):
-    def __call__(self, text: entries.Record, /, *, unread: Sequence[FilePart] = ...) -> Result: ...
+class PlanFunction(Protocol):
+    def __call__(self, text: Record, /, *, unread: Sequence[FilePart] = ...) -> Result: ...
 
 
-def plan_record(record: Record, plan: Planner, graph: KnowledgeGraph) -> Result:
+def plan_record(record: FhirRecord, plan: PlanFunction, graph: KnowledgeGraph) -> Result:
     if not record.papers:
         return plan(record.text, unread=record.unread)
     terms = terminology_of(graph)
@@ -42,17 +41,17 @@ def plan_record(record: Record, plan: Planner, graph: KnowledgeGraph) -> Result:
     return result
 
 
-def codes_a_bleed(record: Record, graph: KnowledgeGraph) -> bool:
+def codes_a_bleed(record: FhirRecord, graph: KnowledgeGraph) -> bool:
     illness, terms = present_illness(record, lambda _: False), terminology_of(graph)
     said = (one for fact in record.facts for one in read_fact(fact, illness, terms))
     return any(isinstance(one, Coded) and one.findings.get("ich") and one.doubt != "outdated" for one in said)
 
 
-def _documents(papers: Iterable[Paper]) -> list[Document]:
+def _documents(papers: Iterable[FhirDocument]) -> list[Document]:
     return [Document(paper.text, paper.time, paper.name, paper.unread) for paper in papers]
 
 
-def _who(record: Record) -> Iterator[Coded]:
+def _who(record: FhirRecord) -> Iterator[Coded]:
     if not record.patient:
         return
     name, patient = record.patient
@@ -67,7 +66,7 @@ def _who(record: Record) -> Iterator[Coded]:
             yield Coded(name, str(age), {"age": age})  # The date of birth is not copied out.
 
 
-def _unread(record: Record, illness: Illness) -> Iterator[Gap]:
+def _unread(record: FhirRecord, illness: Illness) -> Iterator[Gap]:
     yield from (Gap("document", paper.name) for paper in record.papers if paper.fault)
     yield from (Gap("resource", name) for name in record.others)
     yield from (Gap("time", paper.name) for paper in illness.earlier if not paper.time)
@@ -78,14 +77,14 @@ def _unread(record: Record, illness: Illness) -> Iterator[Gap]:
     yield from (Gap("search", cut.name) for cut in record.cuts if cut.has_documents or illness.holds(cut.reaches))
 
 
-def _directives(record: Record, terms: CodeBook) -> Iterator[Coded]:
+def _directives(record: FhirRecord, terms: CodeBook) -> Iterator[Coded]:
     """A form is often only a scan, and then its type is all that can be read."""
     for paper in record.papers:
         if wishes := wishes_in(paper.kind, terms):
             yield Coded(paper.name, paper.title, wishes, doubt="unconfirmed")
 
 
-def _what_lasts(paper: Paper, plan: Planner, terms: CodeBook) -> Iterator[Coded]:
+def _what_lasts(paper: FhirDocument, plan: PlanFunction, terms: CodeBook) -> Iterator[Coded]:
     """Of another episode: diseases and allergies; and drugs and wishes, which may have changed since."""
     for key, finding in plan(paper.text).findings.items():
         concept, value = terms.graph.terminology.concepts[key], finding.value

@@ -10,7 +10,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.limits import NOTE_CHARACTERS, RECORD_CHARACTERS, RECORD_CODED, RECORD_DOCUMENTS
 from hsystem.core.results import FilePart
 from hsystem.formats.fhir import documents
-from hsystem.formats.fhir.documents import Paper, read_papers
+from hsystem.formats.fhir.documents import FhirDocument, read_papers
 from hsystem.formats.fhir.facts import KINDS, Fact, read_facts
 from hsystem.formats.fhir.inputs import Bundle, Encounter, Patient, Reference, instant, parse
 from hsystem.formats.fhir.references import Index
@@ -25,7 +25,7 @@ class NoNote(InputError):
     """No document is current."""
 
 
-class Cut(NamedTuple):
+class PartialList(NamedTuple):
     """A list that goes on beyond what is at hand."""
 
     name: str
@@ -33,21 +33,21 @@ class Cut(NamedTuple):
     has_documents: bool = True
 
 
-class Source(NamedTuple):
+class DatedTitle(NamedTuple):
     title: str
     time: date | None
 
 
 @dataclass(frozen=True)
-class Record:
+class FhirRecord:
     text: str = ""  # A plain note, or else every document, oldest first.
-    papers: Sequence[Paper] = ()  # Oldest first; those with no time last.
+    papers: Sequence[FhirDocument] = ()  # Oldest first; those with no time last.
     facts: Sequence[Fact] = ()
     subject: Reference | None = None
     patient: tuple[str, Patient] | None = None
     encounter: str | None = None  # The one asked for, or else the newest document's.
     encounters: Mapping[str, Encounter] = field(default_factory=dict)
-    cuts: Sequence[Cut] = ()
+    cuts: Sequence[PartialList] = ()
     others: Sequence[str] = ()  # Resources that may hold findings, of kinds that are not read.
     unread: Sequence[FilePart] = ()
 
@@ -73,17 +73,19 @@ class Record:
         return any(time is None or instant(time) > since for time in times)
 
     @cached_property
-    def sources(self) -> dict[str, Source]:
+    def sources(self) -> dict[str, DatedTitle]:
         """What each resource calls itself, by its name."""
-        papers = {paper.name: Source(paper.title, paper.time) for paper in self.papers}
-        return papers | {fact.name: Source(fact.title, fact.time) for fact in self.facts}
+        papers = {paper.name: DatedTitle(paper.title, paper.time) for paper in self.papers}
+        return papers | {fact.name: DatedTitle(fact.title, fact.time) for fact in self.facts}
 
 
-def read_record(resource: object, patient: str | None = None, encounter: str | None = None) -> Record:
+def read_record(resource: object, patient: str | None = None, encounter: str | None = None) -> FhirRecord:
     """`patient` is a reference, such as Patient/7, to whom all must belong; `encounter` is the present one."""
     bundle = as_bundle(resource)
     cuts = [cut_of("Bundle", bundle)] if bundle.has_next_page else []
-    record = gather(bundle, patient, encounter, [Cut("Bundle")] if any(e.is_failure for e in bundle.entry) else cuts)
+    record = gather(
+        bundle, patient, encounter, [PartialList("Bundle")] if any(e.is_failure for e in bundle.entry) else cuts
+    )
     if not record.text:
         raise next((paper.fault for paper in record.papers if paper.fault), None) or NoNote(
             "there is no DocumentReference whose status is current, and no DiagnosticReport with text"
@@ -91,7 +93,7 @@ def read_record(resource: object, patient: str | None = None, encounter: str | N
     return record
 
 
-def gather(bundle: Bundle, patient: str | None, encounter: str | None, cuts: Sequence[Cut]) -> Record:
+def gather(bundle: Bundle, patient: str | None, encounter: str | None, cuts: Sequence[PartialList]) -> FhirRecord:
     """A record that may have no text."""
     _check_size("resources", len(bundle.entry), RECORD_CODED)
     _check_size("documents", sum(entry.is_a("DocumentReference") for entry in bundle.entry), RECORD_DOCUMENTS)
@@ -105,7 +107,7 @@ def gather(bundle: Bundle, patient: str | None, encounter: str | None, cuts: Seq
     newest = max((instant(paper.time) for paper in papers if paper.time), default=datetime.now(UTC))
     recent = [paper for paper in papers if not paper.time or newest - instant(paper.time) <= WINDOW]
     stays = (min(paper.encounters) for paper in reversed(recent) if paper.encounters)
-    return Record(
+    return FhirRecord(
         text="\n\n".join(texts),
         papers=papers,
         facts=read_facts(index),
@@ -125,14 +127,14 @@ def as_bundle(resource: object) -> Bundle:
     return parse(Bundle, resource if kind == "Bundle" else {"entry": [{"resource": resource}]})
 
 
-def cut_of(name: str, bundle: Bundle, has_documents: bool = True) -> Cut:
+def cut_of(name: str, bundle: Bundle, has_documents: bool = True) -> PartialList:
     """A list is taken to run from new to old only if it is seen to."""
     index = Index(bundle.entry)
     times = [documents.parse_paper(one).written for _, one in index.all(*documents.KINDS)]
     times = times or [fact.time for fact in read_facts(index) if fact.kind == "Observation" and not has_documents]
     known = [instant(time) for time in times if time]
     is_sorted = len(known) == len(times) > 1 and known == sorted(known, reverse=True)
-    return Cut(name, known[-1] if is_sorted else None, has_documents)
+    return PartialList(name, known[-1] if is_sorted else None, has_documents)
 
 
 def _check_size(what: str, count: int, most: int) -> None:

@@ -7,14 +7,14 @@ from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
 from hsystem.core.errors import InputError
-from hsystem.formats.fhir.inputs import Entry, Identified, Owned, Reference, Resource, parse
+from hsystem.formats.fhir.inputs import BundleEntry, Identified, Owned, Reference, Resource, parse
 
 _RESTFUL = re.compile(r"(?:^|/)([A-Z][A-Za-z]+/[^/]+)(?:/_history/[^/]+)?$")
 _REFERENCE = re.compile(r"([A-Z][A-Za-z]+/|urn:|https?:)\S+")
 
 
 class Index:
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[BundleEntry]) -> None:
         listed = [entry for entry in entries if entry.resource]
         # A resource with no id is named by its place, as in "Observation #3".
         self.named = [(name_of(e) or f"{e.resource['resourceType']} #{n}", e.resource) for n, e in enumerate(listed, 1)]
@@ -64,7 +64,7 @@ class Index:
         return given, next(iter(patients), None)
 
 
-def name_of(entry: Entry) -> str | None:
+def name_of(entry: BundleEntry) -> str | None:
     resource = parse(Resource, entry.resource)
     return f"{resource.resource_type}/{resource.id}" if resource.id else entry.full_url
 

@@ -9,9 +9,9 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 
 from hsystem.core.results import Evidence, Result, Source
 from hsystem.formats.fhir.markdown import escaped, literal
-from hsystem.formats.fhir.record import Record
+from hsystem.formats.fhir.record import FhirRecord
 from hsystem.formats.fhir.references import is_reference
-from hsystem.formats.patient import Patient
+from hsystem.formats.patient import PatientState
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.reasoning.unread import unread_warning
 from hsystem.reasoning.wording import Wording
@@ -26,7 +26,7 @@ _LONGEST_TITLE, _MOST_NAMED = 80, 50
 class Writer:
     result: Result
     graph: KnowledgeGraph
-    record: Record
+    record: FhirRecord
     name: str = ""  # Keeps two patients' ids apart when their results are the same.
     in_bundle: bool = False
 
@@ -35,8 +35,8 @@ class Writer:
         return Wording(self.graph, self.result.language)
 
     @cached_property
-    def patient(self) -> Patient:
-        return Patient(self.result, self.words)
+    def patient(self) -> PatientState:
+        return PatientState(self.result, self.words)
 
     @cached_property
     def subject(self) -> Json:

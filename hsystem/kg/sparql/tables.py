@@ -16,7 +16,7 @@ Row = Sequence[Term | None]
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-def printable(line: str) -> str:
+def escape_controls(line: str) -> str:
     """What would steer a terminal, as escapes that JSON and Turtle read back."""
     return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", line)
 
@@ -25,7 +25,7 @@ def as_table(names: Sequence[str], rows: Sequence[Row], width: int | None) -> st
     """Aligned columns; or, if they would not fit in `width`, a paragraph for each row."""
     from rich.cells import cell_len
 
-    cells = [[printable(" ".join(_short(term).split())) for term in row] for row in rows]
+    cells = [[escape_controls(" ".join(_short(term).split())) for term in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(names, *cells, strict=True)]
     if width and cells and sum(widths) + 2 * (len(widths) - 1) > width:
         margin = max(map(len, names))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hsystem.core.results import Result
 from hsystem.reasoning.wording import Wording
-from hsystem.service.page.entries import Entry
+from hsystem.service.page.entries import SheetEntry
 
 _LEADING_CHANGES = 3
 _RUNNING = ("overdue", "due")
@@ -41,14 +41,16 @@ def charts(result: Result, words: Wording, outdated: Collection[str]) -> Iterato
             yield Chart(f"trend-{key}", "trend", label, text, [key], points, is_set)
 
 
-def course(result: Result, words: Wording) -> tuple[list[Entry], list[Entry]]:
+def course(result: Result, words: Wording) -> tuple[list[SheetEntry], list[SheetEntry]]:
     """The first changes and the clocks that still run; and the rest."""
     changes = [
-        Entry(f"change-{one.measure}", "change", words.phrase("badge_changed"), "", one.text, findings=one.findings)
+        SheetEntry(
+            f"change-{one.measure}", "change", words.phrase("badge_changed"), "", one.text, findings=one.findings
+        )
         for one in result.changes
     ]
     clocks = [
-        Entry(
+        SheetEntry(
             key=f"clock-{one.clock}",
             kind=one.status,
             badge=words.phrase(f"badge_{one.status}"),

@@ -21,7 +21,7 @@ class Remark:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class WorkingLine:
     """A line of the working: a rule with its weight, or an input with its points."""
 
     figure: str
@@ -34,7 +34,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SheetEntry:
     key: str
     kind: str  # An item's status, or "score", "criterion", "study" or "risk".
     badge: str
@@ -46,11 +46,11 @@ class Entry:
     findings: Sequence[str] = ()  # Lit in the note when the entry is selected.
     missing: Sequence[str] = ()
     weight: Weight | None = None
-    steps: Sequence[Step] = ()
+    steps: Sequence[WorkingLine] = ()
     footnotes: Sequence[str] = ()
     sources: Sequence[Source] = ()
     quotes: Sequence[str] = ()  # The words that decided.
-    parts: Sequence["Entry"] = ()  # The items behind a decision.
+    parts: Sequence["SheetEntry"] = ()  # The items behind a decision.
     answers: Sequence[str] = ()  # Those that a conflict asks the doctor to keep or drop.
 
 

@@ -6,24 +6,24 @@ from hsystem.core.results import Criterion, Result, Risk, Score, Study
 from hsystem.formats.outline import meaning, needs
 from hsystem.formats.risk_lines import percent, reading
 from hsystem.reasoning.wording import Wording, span
-from hsystem.service.page.entries import Entry, Remark, Step, distinct, works
+from hsystem.service.page.entries import Remark, SheetEntry, WorkingLine, distinct, works
 
 
-def estimates(result: Result, words: Wording) -> Iterator[Entry]:
+def estimates(result: Result, words: Wording) -> Iterator[SheetEntry]:
     yield from (_score(key, score, words) for key, score in result.scores.items() if score.shown)
     yield from (_criterion(criterion, words) for criterion in result.criteria)
     yield from (_risk(place, risk, words) for place, risk in enumerate(result.risks))
 
 
-def _score(key: str, score: Score, words: Wording) -> Entry:
+def _score(key: str, score: Score, words: Wording) -> SheetEntry:
     sources = works([score.source, score.outcome.source if score.outcome else None])
     steps = [
-        Step(
+        WorkingLine(
             "·" if item.low is None or item.high is None else f"+{span(item.low, item.high)}", item.label, item.findings
         )
         for item in score.items
     ]
-    return Entry(
+    return SheetEntry(
         key=f"score-{key}",
         kind="score",
         badge=span(score.low, score.high),
@@ -39,8 +39,8 @@ def _score(key: str, score: Score, words: Wording) -> Entry:
     )
 
 
-def _criterion(criterion: Criterion, words: Wording) -> Entry:
-    return Entry(
+def _criterion(criterion: Criterion, words: Wording) -> SheetEntry:
+    return SheetEntry(
         key=f"criterion-{criterion.criterion}",
         kind="criterion",
         badge="?" if criterion.met is None else words.phrase("yes" if criterion.met else "no"),
@@ -53,14 +53,14 @@ def _criterion(criterion: Criterion, words: Wording) -> Entry:
     )
 
 
-def study_entry(study: Study, words: Wording) -> Entry:
+def study_entry(study: Study, words: Wording) -> SheetEntry:
     outside = words.phrase("outside_study", why=words.listed(study.outside, "semicolon"))
     predictors = [
         Remark("predictor", one.text, lead=one.label, aside=words.listed(one.figures, "semicolon"))
         for one in study.predictors
     ]
     unknown = [one.finding for one in study.predictors if one.value is None]
-    return Entry(
+    return SheetEntry(
         key=f"study-{study.study}",
         kind="study",
         badge="",
@@ -75,7 +75,7 @@ def study_entry(study: Study, words: Wording) -> Entry:
     )
 
 
-def _risk(place: int, risk: Risk, words: Wording) -> Entry:
+def _risk(place: int, risk: Risk, words: Wording) -> SheetEntry:
     inputs = sorted(risk.inputs, key=lambda one: -abs(one.shap))
     answered = risk.probability is not None
     imputed = [one for one in inputs if one.imputed]
@@ -86,7 +86,7 @@ def _risk(place: int, risk: Risk, words: Wording) -> Entry:
         remarks.append(
             Remark("warning", words.phrase("risk_all_imputed", what=words.listed([i.label for i in imputed])))
         )
-    return Entry(
+    return SheetEntry(
         key=f"risk-{place}",
         kind="risk",
         badge="–" if risk.probability is None else percent(risk.probability),
@@ -98,6 +98,6 @@ def _risk(place: int, risk: Risk, words: Wording) -> Entry:
         remarks=remarks,
         findings=[one.finding for one in inputs if one.finding and one.evidence],
         missing=[one.finding for one in imputed if one.finding],
-        steps=[Step(f"{100 * one.shap:+.1f}", reading(one, words)) for one in inputs if answered],
+        steps=[WorkingLine(f"{100 * one.shap:+.1f}", reading(one, words)) for one in inputs if answered],
         footnotes=[words.phrase("risk_baseline", baseline=f"{risk.baseline:.1%}")] * answered,
     )

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from hsystem.core.results import ADVISED, Agent, PlanItem, Reason
-from hsystem.formats.outline import Outline
-from hsystem.service.page.entries import Entry, Remark, Step, distinct, works
+from hsystem.formats.outline import PlanOutline
+from hsystem.service.page.entries import Remark, SheetEntry, WorkingLine, distinct, works
 
 
 class ItemEntries:
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: PlanOutline) -> None:
         self._outline, self._words = outline, outline.words
 
-    def entry(self, item: PlanItem) -> Entry:
+    def entry(self, item: PlanItem) -> SheetEntry:
         """In its rules' own words, with every drug."""
         outline, words = self._outline, self._words
         of_agents = [(agent, reason) for agent in item.agents for reason in agent.reasons]
@@ -21,7 +21,7 @@ class ItemEntries:
         remarks += self._agents(item) if item.status in ADVISED else []
         remarks += [Remark("danger", why, lead=drugs) for drugs, why in outline.exclusions(item)]
         aside = outline.aside(item, details=True)
-        return Entry(
+        return SheetEntry(
             key=item.measure,
             kind=item.status,
             badge=words.phrase(item.status),
@@ -46,10 +46,10 @@ class ItemEntries:
                 check=self._outline.check(offer.agent.checks),
             )
 
-    def _step(self, reason: Reason, agent: Agent | None = None) -> Step:
+    def _step(self, reason: Reason, agent: Agent | None = None) -> WorkingLine:
         """An agent's weights choose the agent, and add nothing to the measure's sum."""
         words = self._words
-        return Step(
+        return WorkingLine(
             figure="✗" if reason.veto else "·" if agent else f"{reason.weight:+g}",
             text=words.listed([agent.label, reason.text], "colon") if agent else reason.text,
             findings=reason.findings,

@@ -10,7 +10,7 @@ Kind = Literal["stated", "denied", "doubted", "overruled", "earlier"]
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Highlight:
     document: int | None
     start: int
     end: int
@@ -22,7 +22,7 @@ def kind_of(value: object, certain: bool) -> Kind:
     return "doubted" if not certain else "denied" if value is False else "stated"
 
 
-def marks(result: Result, uncorrected: Findings | None) -> list[Mark]:
+def marks(result: Result, uncorrected: Findings | None) -> list[Highlight]:
     """What a correction has replaced stays marked, as overruled."""
     quotes: list[tuple[str, Kind, list[Evidence]]] = [(q.finding, "doubted", q.evidence) for q in result.questions]
     quotes += [(trend.finding, "earlier", point.evidence) for trend in result.trends for point in trend.points]
@@ -38,5 +38,5 @@ def marks(result: Result, uncorrected: Findings | None) -> list[Mark]:
                 agrees = key in result.findings and result.findings[key].value == finding.value
                 quotes.append((key, kind_of(finding.value, True) if agrees else "overruled", finding.evidence))
         quotes += [(key, "overruled", words) for key, words in uncorrected.impossible.items() if key not in kept]
-    placed = (Mark(one.document, one.start, one.end, key, kind) for key, kind, words in quotes for one in words)
+    placed = (Highlight(one.document, one.start, one.end, key, kind) for key, kind, words in quotes for one in words)
     return list(dict.fromkeys(placed))

@@ -17,9 +17,9 @@ from hsystem.service.jobs import Options, check_guideline
 from hsystem.service.limits import ENTRIES, LONG_CHARACTERS
 from hsystem.service.page import annotating, jobs
 from hsystem.service.page.drawing import Drawing, draw
-from hsystem.service.page.vocabulary import Vocabulary, vocabulary
+from hsystem.service.page.vocabulary import PageVocabulary, vocabulary
 from hsystem.service.page.wording import PageWording
-from hsystem.service.plans import Choices, Closed, Findings
+from hsystem.service.plans import Findings, PlanChoices, StrictBody
 from hsystem.service.problems import few
 
 router = APIRouter(include_in_schema=False)
@@ -31,21 +31,21 @@ Said = Annotated[dict[str, int], BeforeValidator(few)]
 Suffix = Annotated[str, Query(pattern=r"^(\.[A-Za-z0-9]{1,9})?$")]
 
 
-class PageDocument(Closed):
+class PageDocument(StrictBody):
     text: str
     time: str = ""
     added: str = ""  # When it came to the page.
     unread: list[FilePart] = Field([], max_length=ENTRIES, fail_fast=True)  # As `/page/note` gave them.
 
 
-class SheetRequest(Choices):
+class SheetRequest(PlanChoices):
     documents: list[PageDocument] = Field(max_length=ENTRIES, fail_fast=True)
     findings: Findings = None
     # For each of `findings`, the `said` of the reply that was shown when it was set.
     seen: Annotated[dict[str, Said], BeforeValidator(few)] = Field({})
 
 
-class SpansRequest(Closed):
+class SpansRequest(StrictBody):
     texts: list[str] = Field(max_length=ENTRIES, fail_fast=True)
 
 
@@ -62,7 +62,7 @@ async def static(name: str) -> Response:
 
 
 @router.get("/page/vocabulary")
-async def page_vocabulary(lang: Language, backend: Served) -> Vocabulary:
+async def page_vocabulary(lang: Language, backend: Served) -> PageVocabulary:
     return vocabulary(PageWording(backend.graph, lang))
 
 

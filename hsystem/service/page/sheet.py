@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 from hsystem.core.results import DocumentRead, PlanItem, Question, Result, Study, Value, Versions
 from hsystem.findings.corrections import UNKNOWN
-from hsystem.formats.brief import Brief, Caution, Decision
+from hsystem.formats.brief import Brief, Caution, KeyDecision
 from hsystem.formats.citing import cited, legend
 from hsystem.formats.orders import OrderSheet
-from hsystem.formats.outline import Outline
+from hsystem.formats.outline import PlanOutline
 from hsystem.formats.sentences import capitalised
 from hsystem.reasoning.unread import unread_warning
 from hsystem.reasoning.wording import Wording
 from hsystem.service.page.answers import Conflict
 from hsystem.service.page.course import Chart, charts, course
-from hsystem.service.page.entries import Entry, Remark, Tone, distinct
+from hsystem.service.page.entries import Remark, SheetEntry, Tone, distinct
 from hsystem.service.page.estimates import estimates, study_entry
 from hsystem.service.page.items import ItemEntries
 from hsystem.service.page.marks import Kind, kind_of
@@ -29,7 +29,7 @@ class Asked:
 
 
 @dataclass(frozen=True, slots=True)
-class Read:
+class ShownFinding:
     text: str
     value: Value
     kind: Kind
@@ -45,25 +45,25 @@ class Sheet:
     diagnosis: str
     icd10: str | None
     vitals: list[str]
-    alerts: list[Entry]
-    decisions: list[Entry]
+    alerts: list[SheetEntry]
+    decisions: list[SheetEntry]
     questions: list[Asked]
     trends: list[Chart]
-    course: list[Entry]
-    course_rest: list[Entry]
+    course: list[SheetEntry]
+    course_rest: list[SheetEntry]
     cautions: list[Remark]
-    then: list[Entry]
-    scores: list[Entry]
-    undecided: list[Entry]
-    not_indicated: list[Entry]
+    then: list[SheetEntry]
+    scores: list[SheetEntry]
+    undecided: list[SheetEntry]
+    not_indicated: list[SheetEntry]
     legend: str
     orders: str
-    findings: dict[str, Read]
+    findings: dict[str, ShownFinding]
     documents: list[DocumentRead]
     versions: Versions
 
 
-def compose(result: Result, words: Wording, conflicts: Sequence[Entry] = (), placed: int | None = None) -> Sheet:
+def compose(result: Result, words: Wording, conflicts: Sequence[SheetEntry] = (), placed: int | None = None) -> Sheet:
     """`placed` is the document that was given the time at which it came to the page."""
     brief = Brief(result, words)
     outline, items = brief.outline, ItemEntries(brief.outline)
@@ -97,9 +97,9 @@ def compose(result: Result, words: Wording, conflicts: Sequence[Entry] = (), pla
     )
 
 
-def _decision(decision: Decision, outline: Outline, items: ItemEntries) -> Entry:
+def _decision(decision: KeyDecision, outline: PlanOutline, items: ItemEntries) -> SheetEntry:
     parts, saying = [items.entry(item) for item in decision.items], decision.saying
-    return Entry(
+    return SheetEntry(
         key=f"decision-{decision.key}",
         kind=decision.status,
         badge=decision.label,
@@ -117,30 +117,30 @@ def _caution(caution: Caution, words: Wording) -> Remark:
     return Remark(tones[caution.kind], caution.saying.text, caution.lead, cited(caution.saying.citations, words))
 
 
-def _later(item: PlanItem, brief: Brief, items: ItemEntries) -> Entry:
+def _later(item: PlanItem, brief: Brief, items: ItemEntries) -> SheetEntry:
     """Its drugs are among the cautions, and in full in its working."""
     saying, entry = brief.sentence(item, hedged=False), items.entry(item)
     return replace(entry, title="", text=capitalised(saying.text), cite=cited(saying.citations, brief.outline.words))
 
 
-def _study(study: Study, brief: Brief) -> Entry:
+def _study(study: Study, brief: Brief) -> SheetEntry:
     entry = study_entry(study, brief.outline.words)
     summary = Remark("plain", study.summary)
     return replace(entry, title="", text=brief.risk_factors(study).text, remarks=[summary, *entry.remarks])
 
 
-def _alerts(result: Result, words: Wording) -> Iterator[Entry]:
+def _alerts(result: Result, words: Wording) -> Iterator[SheetEntry]:
     if result.unread:
-        yield Entry("unread", "unread", "!", unread_warning(result.unread, words), "")
+        yield SheetEntry("unread", "unread", "!", unread_warning(result.unread, words), "")
     for alert in result.alerts:
-        yield Entry(f"alert-{alert.alert}", "alert", "!", alert.text, "", findings=alert.findings)
+        yield SheetEntry(f"alert-{alert.alert}", "alert", "!", alert.text, "", findings=alert.findings)
     for key, finding in result.findings.items():
         if finding.contradicted:
             text = words.contradiction(key, finding)
-            yield Entry(f"contradiction-{key}", "contradiction", "!", text, "", findings=[key], missing=[key])
+            yield SheetEntry(f"contradiction-{key}", "contradiction", "!", text, "", findings=[key], missing=[key])
 
 
-def conflict_entry(conflict: Conflict, result: Result, without: Result, words: Wording) -> Entry:
+def conflict_entry(conflict: Conflict, result: Result, without: Result, words: Wording) -> SheetEntry:
     """`without` is the plan with the record's values in place of these answers."""
     now = {decision.key: decision.saying.text for decision in Brief(result, words).decisions}
     turned = [one for one in Brief(without, words).decisions if now.get(one.key) != one.saying.text]
@@ -154,7 +154,9 @@ def conflict_entry(conflict: Conflict, result: Result, without: Result, words: W
     remarks = [Remark("plain", one.saying.text, f"{lead} · {one.label}") for one in turned]
     answers = list(conflict.answers)
     key = f"conflict-{answers[0]}"
-    return Entry(key, "conflict", "!", title, "", remarks=remarks, findings=list(conflict.recorded), answers=answers)
+    return SheetEntry(
+        key, "conflict", "!", title, "", remarks=remarks, findings=list(conflict.recorded), answers=answers
+    )
 
 
 def _valued(key: str, value: Value, words: Wording) -> str:
@@ -164,19 +166,21 @@ def _valued(key: str, value: Value, words: Wording) -> str:
     return words.listed([words.label(key), shown], "colon") if value is False else f"{words.label(key)} {shown}"
 
 
-def _stakes(question: Question, outline: Outline) -> Iterator[Remark]:
+def _stakes(question: Question, outline: PlanOutline) -> Iterator[Remark]:
     alone, named = outline.stakes(question)
     yield from (Remark("agent", item.advice[0], lead=item.label) for item in alone)
     if named:
         yield Remark("aside", outline.words.phrase("decides", what=outline.words.listed(named)))
 
 
-def _findings(outline: Outline) -> dict[str, Read]:
+def _findings(outline: PlanOutline) -> dict[str, ShownFinding]:
     result = outline.result
     affirmed = [key for key, found in result.findings.items() if found.value is True and found.certain]
     implied = {broader for key in affirmed for broader in outline.words.graph.terminology.concepts[key].ancestors}
     return {
-        key: Read(outline.finding(key), found.value, kind_of(found.value, found.certain), found.origin, key in implied)
+        key: ShownFinding(
+            outline.finding(key), found.value, kind_of(found.value, found.certain), found.origin, key in implied
+        )
         for key, found in result.findings.items()
         if outline.words.graph.terminology.concepts[key].kind != "Time"  # Each one shown can be corrected.
-    } | {key: Read(outline.finding(key), UNKNOWN, "doubted", "user", False) for key in result.unknown}
+    } | {key: ShownFinding(outline.finding(key), UNKNOWN, "doubted", "user", False) for key in result.unknown}

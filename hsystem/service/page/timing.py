@@ -6,7 +6,7 @@ from hsystem.core.results import Result
 from hsystem.findings.record.reading import ReadRecord
 from hsystem.findings.values.periods import Period, read_date
 from hsystem.reasoning.wording import Wording
-from hsystem.service.page.entries import Entry
+from hsystem.service.page.entries import SheetEntry
 
 
 def surely_first(record: ReadRecord, added: Sequence[str]) -> int | None:
@@ -21,7 +21,7 @@ def surely_first(record: ReadRecord, added: Sequence[str]) -> int | None:
     return untimed[0] if all(Period.of(came).order(period) > 0 for period in periods) else None
 
 
-def timing_alerts(result: Result, placed: int | None, words: Wording) -> Iterator[Entry]:
+def timing_alerts(result: Result, placed: int | None, words: Wording) -> Iterator[SheetEntry]:
     kinds = {
         "untimed": [one for one in result.documents if not (one.time or one.past)],
         "placed": [one for one in result.documents if one.document == placed],
@@ -31,4 +31,4 @@ def timing_alerts(result: Result, placed: int | None, words: Wording) -> Iterato
         if documents:
             numbers = words.listed([str(number + 1) for number in sorted(one.document for one in documents)])
             time = (documents[0].time or "").replace("T", " ")
-            yield Entry(kind, kind, "!", words.phrase(f"documents_{kind}", numbers=numbers, time=time), "")
+            yield SheetEntry(kind, kind, "!", words.phrase(f"documents_{kind}", numbers=numbers, time=time), "")

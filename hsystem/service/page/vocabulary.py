@@ -16,7 +16,7 @@ _EXAMPLES = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("u
 
 
 @dataclass(frozen=True, slots=True)
-class Definition:
+class FindingForm:
     """What a form needs in order to set a finding."""
 
     label: str
@@ -35,12 +35,12 @@ class Definition:
 
 
 @dataclass(frozen=True, slots=True)
-class Vocabulary:
+class PageVocabulary:
     phrases: dict[str, str]
     guideline: str
     guidelines: dict[str, str]
     measures: dict[str, str]
-    findings: dict[str, Definition]
+    findings: dict[str, FindingForm]
     attributes: dict[str, tuple[str, ...]]
     treatments: list[str]
     links: dict[str, tuple[list[str], list[str]]]  # The labels that each kind leads from, and to.
@@ -48,10 +48,10 @@ class Vocabulary:
     most_bytes: int
 
 
-def vocabulary(words: Wording) -> Vocabulary:
+def vocabulary(words: Wording) -> PageVocabulary:
     graph, language = words.graph, words.language
     examples = sorted(_EXAMPLES, key=lambda example: example["language"] != language)
-    return Vocabulary(
+    return PageVocabulary(
         phrases={name: texts[language] for name, texts in graph.phrases.texts.items()},
         guideline=graph.profile,
         guidelines={name: texts[language] for name, texts in graph.profiles.items()},
@@ -65,7 +65,7 @@ def vocabulary(words: Wording) -> Vocabulary:
     )
 
 
-def _definition(concept: Concept, words: Wording) -> Definition:
+def _definition(concept: Concept, words: Wording) -> FindingForm:
     values = allowed_values(concept, words.graph) if concept.kind == "Choice" else []
     if concept.key == "allergies":
         values = [
@@ -73,7 +73,7 @@ def _definition(concept: Concept, words: Wording) -> Definition:
             for key in values
             if "DRUG" in words.graph.terminology.concepts[key].mentioned_as and key != "any_medicine"
         ]
-    return Definition(
+    return FindingForm(
         label=words.label(concept.key),
         kind=concept.kind,
         names=concept.names,

@@ -19,7 +19,7 @@ _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 _log = logging.getLogger(__name__)
 
 
-class Records:
+class RequestLog:
     def __init__(self, backend: Backend, audit: Path | None) -> None:
         self.registry, self._audit = CollectorRegistry(), audit
         ProcessCollector(registry=self.registry)
@@ -27,8 +27,8 @@ class Records:
         self._seconds = Histogram("hsystem_request_seconds", "Time to answer", ["route"], registry=self.registry)
         Gauge("hsystem_workers", "Live workers", registry=self.registry).set_function(lambda: backend.workers.alive)
         queued = Gauge("hsystem_queued", "Requests running or waiting", ["queue"], registry=self.registry)
-        for places in backend.plans, backend.batches, backend.queries:
-            queued.labels(places.name).set_function(partial(getattr, places, "taken"))
+        for queue in backend.plans, backend.batches, backend.queries:
+            queued.labels(queue.name).set_function(partial(getattr, queue, "taken"))
         if audit:
             _check_log(audit)
 
