@@ -37,8 +37,6 @@ arguments = parser.parse_args()
 texts = [text for text in note_texts(arguments.notes) if len(text) < arguments.shorter_than]
 random.Random(0).shuffle(texts)
 sample = list(islice(cycle(texts), arguments.rows or (len(texts) if arguments.beside else 10_000)))
-if len(texts) < 1000 and (len(sample) > len(texts) or not (arguments.beside or arguments.only == "cores")):
-    parser.error("give 1,000 different notes or more: a worker remembers its last ones, and would not read them again")
 cores = sorted(os.sched_getaffinity(0))[:2]
 
 
