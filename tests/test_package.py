@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,17 @@ def test_a_package_imports_only_from_those_above_it(layer):
     modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module.startswith("hsystem.")]
     assert paths
     assert {module.split(".")[1] for module in modules} <= set(LAYERS[: LAYERS.index(layer) + 1])
+
+
+def test_the_graphs_modules_import_in_no_circle():
+    """Imports inside functions count too."""
+    imports = {}
+    for path in ROOT.glob("hsystem/kg/**/*.py"):
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        imports[name] = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    order = list(TopologicalSorter(imports).static_order())
+    assert order.index("hsystem.kg.remote") < order.index("hsystem.kg.sources") < order.index("hsystem.kg.sparql")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

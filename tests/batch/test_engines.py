@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from hsystem import BatchOptions, HsystemError, Setup, plan_file
+from hsystem.core.pool import Pool, WorkerLost
 
 PROGRAM = Path(sys.executable).with_name("hsystem")
 ROWS = 130
@@ -45,6 +46,21 @@ def test_a_worker_that_is_killed_costs_no_row(source, expected, tmp_path):
         for worker in run.children():
             worker.kill()
     assert target.read_bytes() == expected
+
+
+def test_a_note_that_kills_each_worker_fails_alone(source, expected, tmp_path, monkeypatch):
+    run = Pool.run
+
+    def deadly(pool, job, chunk):
+        if any(", 7 mL" in request for request in chunk):
+            raise WorkerLost
+        return run(pool, job, chunk)
+
+    monkeypatch.setattr(Pool, "run", deadly)
+    plan_file(source, target := tmp_path / "out.jsonl", options=BatchOptions(workers=2))
+    rows, quiet = target.read_bytes().splitlines(), expected.splitlines()
+    assert json.loads(rows.pop(7)) == {"id": "007", "error": "line 8: its process stopped"}
+    assert rows == quiet[:7] + quiet[8:]
 
 
 def test_a_killed_run_leaves_no_worker_and_resumes(source, expected, tmp_path):
