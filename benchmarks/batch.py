@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import psutil
 
-from hsystem.batch.jsonl import note_texts
+from hsystem.core.jsonl import note_texts
 
 HERE = Path(__file__).resolve().parents[1]
 

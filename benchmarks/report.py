@@ -15,7 +15,7 @@ from rich.console import Console
 from timing import median_ms
 
 import hsystem
-from hsystem.batch.jsonl import note_texts
+from hsystem.core.jsonl import note_texts
 from hsystem.findings.state import Findings
 from hsystem.formats.brief import Brief
 from hsystem.formats.citing import BriefWording

@@ -27,8 +27,8 @@ from timing import median_ms
 from transformers import BertConfig, BertModel
 
 import hsystem
-from hsystem.batch.jsonl import note_texts
 from hsystem.core.folding import fold
+from hsystem.core.jsonl import note_texts
 from hsystem.formats import fhir
 from hsystem.kg.sparql import QueryEngine
 from hsystem.ner.corpora import read_corpus

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from hsystem.batch import jsonl
+from hsystem.core import jsonl
 from hsystem.core.decoding import file_encoding, open_text
 from hsystem.core.errors import InputError
 from hsystem.core.tables import ColumnRoles, Table

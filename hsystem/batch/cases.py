@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from hsystem.advisor import Advisor
-from hsystem.batch import jsonl
+from hsystem.core import jsonl
 from hsystem.core.errors import InputError, located
 from hsystem.core.tables import ColumnRoles, Table, cell_key, column_key, is_blank, is_missing, shown, yes_or_no
 from hsystem.core.tables.cells import plain_text

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hsystem.batch.jsonl import note_texts
 from hsystem.cli.options import JsonOption, ModelOption, NoteArgument, note_file, print_json
+from hsystem.core.jsonl import note_texts
 from hsystem.core.resources import MODEL
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.vectors import VECTORS, Vectors

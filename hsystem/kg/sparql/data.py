@@ -1,36 +1,27 @@
 """Results from a file: the Turtle of `plan --rdf`, or the JSON Lines of `batch`."""
 
-import json
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
 
 from pyoxigraph import Literal, RdfFormat, Triple, parse
 
 from hsystem.core.decoding import open_text
 from hsystem.core.errors import InputError
+from hsystem.core.jsonl import json_rows
 from hsystem.core.results import Result
 from hsystem.kg.sparql.provenance import FORMAT_VERSION, failure_triples, iri, result_triples
 
 
 def read_data(path: Path) -> Iterator[Triple]:
     with open_text(path) as file:
-        lines = enumerate(file, 1)
-        number, first = next(((number, line) for number, line in lines if line.strip()), (1, ""))
-        if not first:
+        if not (first := next(filter(None, map(str.strip, file)), "")):
             raise InputError(f"{path} is empty")
-        if first.lstrip().startswith("{"):
-            yield from _batch(chain([(number, first)], lines), path)
-        else:
-            yield from _turtle("\n" * (number - 1) + first + file.read(), path)
+    return _batch(path) if first.startswith("{") else _turtle(path)
 
 
-def _batch(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[Triple]:
-    for number, line in lines:
-        if not line.strip():
-            continue
+def _batch(path: Path) -> Iterator[Triple]:
+    for number, row, _ in json_rows(path):  # A line that is no JSON has no id either.
         try:
-            row = json.loads(line)
             identifier = str(row["id"] if row["id"] is not None else f"line {number}")
             result = None if "error" in row else Result.model_validate(row)
             yield from result_triples(result, identifier) if result else failure_triples(identifier)
@@ -38,8 +29,9 @@ def _batch(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[Triple]:
             raise InputError(f"{path}, line {number}: not a row that this version of `hsystem batch` writes") from None
 
 
-def _turtle(text: str, path: Path) -> Iterator[Triple]:
-    version = iri("plan", "formatVersion")
+def _turtle(path: Path) -> Iterator[Triple]:
+    with open_text(path) as file:
+        text, version = file.read(), iri("plan", "formatVersion")
     try:
         for quad in parse(text.encode(errors="replace"), RdfFormat.TURTLE, rename_blank_nodes=True):
             if quad.predicate == version and quad.object != Literal(FORMAT_VERSION):

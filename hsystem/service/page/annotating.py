@@ -7,9 +7,9 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from hsystem.advisor import Advisor
-from hsystem.batch import jsonl
 from hsystem.batch.archives import TABLES, open_archive
 from hsystem.batch.survey import Survey, note_text
+from hsystem.core import jsonl
 from hsystem.core.errors import InputError, located
 from hsystem.core.results import Language
 from hsystem.core.spans import ATTRIBUTE_OF, ATTRIBUTES, Span
