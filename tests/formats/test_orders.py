@@ -305,7 +305,8 @@ def test_orders_hold_no_barred_drug_and_no_two_for_one_purpose(patient, profile,
         usable = any(agent.status in ("recommended", "consider") and not agent.done for agent in item.agents)
         assert chosen or profile == "small" or not (item.urgent and usable and not item.done)
     if patient["age"] < 18:
-        assert not re.search(r"\d (mg|µg|g|IU|U|mL)\b", " ".join(f"{o.text} {o.remarks}" for o in sheet.orders))
+        dose = r"\d (mg|µg|g(?!/L)|IU|U|mL)\b"  # Fibrinogen's threshold, in g/L, is no dose.
+        assert not re.search(dose, " ".join(f"{o.text} {o.remarks}" for o in sheet.orders))
     elif patient["weight_kg"] is None:
         assert " kg)" not in sheet.text() and " kg）" not in sheet.text()
 
