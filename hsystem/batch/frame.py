@@ -1,7 +1,6 @@
 """A DataFrame in, a DataFrame out."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict
@@ -10,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hsystem.batch.job import Order
-from hsystem.batch.run import BatchOptions, Progress, Run
+from hsystem.batch.archives import Archive, ArchiveRow
+from hsystem.batch.job import JobSettings
+from hsystem.batch.run import BatchOptions, BatchRun, Progress
 from hsystem.batch.setup import Setup
-from hsystem.batch.sources import Given, Source
 from hsystem.core.errors import InputError
 
 _DTYPES: dict[type, Any] = {str: "string", float: "float64", bool: "boolean", int: "Int64"}
@@ -38,19 +37,18 @@ def plan_frame(
     if len(set(names)) < len(names):
         raise InputError("two columns of the DataFrame have the same name")
 
-    def rows() -> Iterator[Given]:
+    def rows() -> Iterator[ArchiveRow]:
         for number, (cells, gaps) in enumerate(zip(frame.itertuples(False, None), absent, strict=True), 1):
-            listed = (cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells)  # From Parquet.
-            yield Given(
-                number, {name: None if gap else cell for name, cell, gap in zip(names, listed, gaps, strict=True)}
-            )
+            listed = (cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells)  # Parquet's lists.
+            named = {name: None if gap else cell for name, cell, gap in zip(names, listed, gaps, strict=True)}
+            yield ArchiveRow(number, named)
 
     absent = frame.isna().to_numpy()
-    run = Run(Source("the DataFrame", "table", rows), Order(setup or Setup(), "cells"), options)
-    with closing(run.blocks(tally := Counter[str](), progress)) as blocks:
-        replies = [json.loads(line) for block in blocks for line in block.splitlines()]
+    run = BatchRun(Archive("the DataFrame", "table", rows), JobSettings(setup or Setup(), "cells"), options)
+    with closing(run.outputs(progress)) as outputs:
+        planned = list(map(json.loads, outputs))
     results = {
-        name: pd.array([reply.get(cell) for reply in replies], _DTYPES[kind])
+        name: pd.array([cells.get(cell) for cells in planned], _DTYPES[kind])
         for cell, (name, kind) in run.result_columns(run.kept).items()
     }
     if options.patient_column:
@@ -58,5 +56,5 @@ def plan_frame(
     else:
         own = frame.loc[:, [name in run.kept for name in names]]
     table = pd.concat([own.reset_index(drop=True), pd.DataFrame(results)], axis=1).set_axis(own.index)
-    table.attrs["summary"] = asdict(run.summary(tally))
+    table.attrs["summary"] = asdict(run.summary())
     return table

@@ -2,35 +2,21 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-from hsystem.batch.documents import DOCUMENTS, holds_documents
-from hsystem.batch.sources import Given, Source
+from hsystem.batch.archives import ROLES, Archive, ArchiveRow
+from hsystem.batch.documents import holds_documents
 from hsystem.core.errors import InputError
 from hsystem.core.folding import fold
-from hsystem.core.tables import column_key, is_blank, shown
+from hsystem.core.tables import column_key, find_column, is_blank, shown
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.lexicon import tokenise
 
-TEXT_NAMES = (
-    "text",
-    "note_text",
-    "admission_note",
-    "note",
-    "notes",
-    "content",
-    "入院记录",
-    "病历",
-    "病历文本",
-    "文本",
-    "正文",
-)
-ID_NAMES = ("id", "note_id", "case_id", "住院号", "病案号", "编号", "hadm_id", "patient_id", "mrn")
-TIME_NAMES = ("time", "datetime", "note_time", "charttime", "记录时间", "书写时间", "时间")
 PROSE_BYTES = 150  # 50 Chinese characters. A cell longer than this is taken for part of a note.
 
 _WORDS = re.compile("[A-Za-z]{4}|[\u3400-\u9fff]{2}")
@@ -38,7 +24,7 @@ _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 @dataclass(slots=True)
-class Column:
+class ColumnSurvey:
     types: set[type] = field(default_factory=set)
     longest: int = 0
     is_prose: bool = False
@@ -47,7 +33,8 @@ class Column:
 
     def add(self, cell: object) -> None:
         if cell is not None:
-            self.types.add(str if isinstance(cell, int) and abs(cell) > 2**53 else type(cell))
+            is_long_number = isinstance(cell, int) and abs(cell) > 2**53  # A float would round it.
+            self.types.add(str if is_long_number else type(cell))
         if isinstance(cell, str | list | dict):
             self.longest = max(self.longest, len(text := str(cell)))
             self.is_prose = self.is_prose or len(text.encode(errors="replace")) > PROSE_BYTES
@@ -63,82 +50,76 @@ class Column:
 
 
 class Survey:
-    def __init__(self, source: Source) -> None:
-        self.source, self.count = source, 0
-        self.columns: dict[str, Column] = {}
-        digest = hashlib.sha256()
-        for row in source.rows():
+    def __init__(self, archive: Archive) -> None:
+        self.archive, self.count = archive, 0
+        columns, digest = defaultdict[str, ColumnSurvey](ColumnSurvey), hashlib.sha256()
+        for row in archive.rows():
             self.count += 1
-            digest.update(_mark(row))
+            digest.update(_fingerprint(row))
             for name, cell in row.cells.items():
-                (self.columns.get(name) or self.columns.setdefault(name, Column())).add(cell)
+                columns[name].add(cell)
         if not self.count:
-            raise InputError(
-                f"{source.name} has no {'.txt or other note files' if source.kind == 'folder' else 'rows'}"
-            )
-        self.digest = digest.hexdigest()
+            rows = ".txt or other note files" if archive.kind == "folder" else "rows"
+            raise InputError(f"{archive.name} has no {rows}")
+        self.columns, self.digest = dict(columns), digest.hexdigest()
 
-    def rows(self) -> Iterator[Given]:
+    def rows(self) -> Iterator[ArchiveRow]:
         """The same rows again. If they have changed, results would stand beside the wrong patients."""
         digest = hashlib.sha256()
-        for row in islice(self.source.rows(), self.count):
-            digest.update(_mark(row))
+        for row in islice(self.archive.rows(), self.count):
+            digest.update(_fingerprint(row))
             yield row
         if digest.hexdigest() != self.digest:
-            raise InputError(f"{self.source.name} changed while it was read: run again with --overwrite")
+            raise InputError(f"{self.archive.name} changed while it was read: run again with --overwrite")
 
     def id_column(self, name: str | None) -> str | None:
         if name:
             return self._named(name)
-        if self.source.kind == "table":
-            return self._find(*ID_NAMES)
+        if self.archive.kind == "table":
+            return ROLES.find("id", self.columns)
         return next((column for column in self.columns if column.lower() == "id"), None)
 
     def documents_column(self) -> str | None:
-        """Beside a note, a column of this name may be anything, such as a count."""
-        name = self._find(DOCUMENTS)
-        return name if name and (self.columns[name].has_documents or not self._find(*TEXT_NAMES)) else None
+        """In a table that has a column of notes, "documents" counts only if it holds some: it may be a count."""
+        name = ROLES.find("documents", self.columns)
+        return name if name and (self.columns[name].has_documents or not ROLES.find("text", self.columns)) else None
 
     def time_columns(self, names: Sequence[str]) -> list[str]:
-        return list(map(self._named, names)) or [*filter(None, [self._find(*TIME_NAMES)])]
+        return list(map(self._named, names)) or [*filter(None, [ROLES.find("time", self.columns)])]
 
     def text_columns(self, names: Sequence[str], graph: KnowledgeGraph) -> list[str]:
-        if self.source.kind in ("folder", "fhir"):
+        if self.archive.kind in ("folder", "fhir"):
             if names:
-                raise InputError(f"{self.source.name} is not a table, and has no column of text to name")
+                raise InputError(f"{self.archive.name} is not a table, and has no column of text to name")
             return []
         if names:
             return list(dict.fromkeys(map(self._named, names)))
-        if text := self._find("text"):
+        if text := find_column(self.columns, "text"):
             return [text]
-        whole = [name for name in self.columns if column_key(name) in TEXT_NAMES]
+        named = chain.from_iterable(ROLES.ranked("text", self.columns))
+        whole = [name for name in named if column_key(name).replace("_", "").isalnum()]  # "Note #" is a number.
         sections = [name for name, column in self.columns.items() if column.has_words and _is_heading(name, graph)]
         chosen = [name for name in self.columns if name in whole + (sections if len(sections) > 1 else [])]
-        if not chosen and self.source.kind == "json":
+        if not chosen and self.archive.kind == "json":
             return ["text"]  # Each row then says that it lacks one.
         if not chosen and self.documents_column():
             return []
         ask = "name each column of the note with --text-column"
         if not chosen:
-            raise InputError(f'{self.source.name} has no column "text": {ask}')
+            raise InputError(f'{self.archive.name} has no column "text": {ask}')
         # To leave out a drug history unnoticed would give a wrong plan.
         read = [*chosen, self.documents_column()]
         if unread := [name for name, column in self.columns.items() if column.is_prose and name not in read]:
-            raise InputError(f"{self.source.name}: column '{shown(unread[0])}' may be part of the note: {ask}")
+            raise InputError(f"{self.archive.name}: column '{shown(unread[0])}' may be part of the note: {ask}")
         return chosen
 
-    def _find(self, *names: str) -> str | None:
-        columns = {column_key(column): column for column in self.columns}
-        columns |= {column.lower(): column for column in self.columns}
-        return next((columns[key] for key in map(column_key, names) if key in columns), None)
-
     def _named(self, name: str) -> str:
-        if (column := name if name in self.columns else self._find(name)) is None:
-            raise InputError(f"{self.source.name} has no column '{shown(name)}'")
+        if (column := name if name in self.columns else find_column(self.columns, name)) is None:
+            raise InputError(f"{self.archive.name} has no column '{shown(name)}'")
         return column
 
 
-def note_text(row: Given, columns: Sequence[str]) -> object:
+def note_text(row: ArchiveRow, columns: Sequence[str]) -> object:
     """One column as it is, or several under their names as headings. A blank line would end a section early."""
     if len(columns) == 1:
         return row.cells.get(columns[0])
@@ -153,7 +134,8 @@ def _is_heading(name: str, graph: KnowledgeGraph) -> bool:
     return named or words.endswith(("史", " history"))
 
 
-def _mark(row: Given) -> bytes:
+def _fingerprint(row: ArchiveRow) -> bytes:
+    """What shows that a row has changed. Of a file, its size and time stand for its content."""
     state: object = row.attached
     if isinstance(row.attached, Path):
         stat = row.attached.stat() if row.attached.is_file() else None

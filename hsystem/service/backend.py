@@ -7,19 +7,19 @@ from typing import Annotated
 
 from anyio import CapacityLimiter
 from fastapi import Depends, Request, Response
+from starlette.exceptions import HTTPException
 
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.sparql import QueryEngine
 from hsystem.service import limits
 from hsystem.service.fetching import FhirServer
 from hsystem.service.jobs import Reply
-from hsystem.service.problems import busy
 from hsystem.service.workers import Workers
 
 
 @dataclass
-class Places:
-    """A queue that refuses at once when it is full."""
+class QueueLimit:
+    """Counts what is running or waiting, and refuses with 429 what would go past the limit."""
 
     name: str
     most: int
@@ -28,7 +28,7 @@ class Places:
     @contextmanager
     def hold(self, count: int = 1) -> Iterator[None]:
         if self.taken + count > self.most:
-            raise busy(self.name)
+            raise HTTPException(429, f"too many {self.name} are waiting: try again shortly", {"Retry-After": "1"})
         self.taken += count
         try:
             yield
@@ -42,10 +42,10 @@ class Backend:
     engine: QueryEngine
     workers: Workers
     fhir_server: FhirServer | None = None
-    plans: Places = field(default_factory=lambda: Places("plans", limits.PLANS))
-    batches: Places = field(default_factory=lambda: Places("batches", limits.BATCHES))
-    queries: Places = field(default_factory=lambda: Places("queries", limits.QUERIES))
-    fetches: Places = field(default_factory=lambda: Places("hooks", limits.FETCHES))
+    plans: QueueLimit = field(default_factory=lambda: QueueLimit("plans", limits.PLANS))
+    batches: QueueLimit = field(default_factory=lambda: QueueLimit("batches", limits.BATCHES))
+    queries: QueueLimit = field(default_factory=lambda: QueueLimit("queries", limits.QUERIES))
+    fetches: QueueLimit = field(default_factory=lambda: QueueLimit("hooks", limits.FETCHES))
     # Waiting queries must not use up the threads that serve the page's files.
     query_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(limits.QUERY_PROCESSES))
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from threading import Event
 from typing import Any, cast
 from urllib.parse import parse_qs
 
@@ -15,9 +16,9 @@ from starlette.exceptions import HTTPException
 
 from hsystem.core.errors import InputError
 from hsystem.core.results import Language
-from hsystem.kg.query_limits import QUERY_CHARACTERS
-from hsystem.kg.sparql import Answer, Cancel, Dataset, QueryEngine
-from hsystem.kg.sparql.answers import Format, Kind
+from hsystem.kg.query_limits import QUERY_CHARACTERS, Format
+from hsystem.kg.query_store import Kind
+from hsystem.kg.sparql import Answer, Dataset, QueryEngine
 from hsystem.kg.sparql.questions import named_questions
 from hsystem.service.backend import Served
 from hsystem.service.limits import QUERY_PROCESSES, QUERY_ROWS
@@ -60,7 +61,7 @@ _BY_POST = {
 }
 
 
-class Question(BaseModel):
+class ListedQuestion(BaseModel):
     name: str
     title: str
     query: str
@@ -73,9 +74,9 @@ def query_engine(ontology: Sequence[Path] = (), endpoint: str | None = None, nam
 
 
 @router.get("/v1/questions")
-async def questions(lang: Language = "en") -> list[Question]:
+async def questions(lang: Language = "en") -> list[ListedQuestion]:
     """The named questions. `/sparql` takes a name in place of a query."""
-    return [Question(name=name, title=one.title, query=one.text) for name, one in named_questions(lang).items()]
+    return [ListedQuestion(name=name, title=one.title, query=one.text) for name, one in named_questions(lang).items()]
 
 
 @router.get("/sparql", openapi_extra=_BY_GET, responses=_ANSWERS, response_class=Response, name="query_by_get")
@@ -90,12 +91,12 @@ async def query(request: Request, backend: Served) -> Response:
     default, named = (tuple(fields.get(name, ())) for name in _DATASET)
     dataset = Dataset(default, named) if default or named else None
 
-    lang, cancel = cast(Language, fields.get("lang", ["en"])[0]), Cancel()
+    lang, cancel = cast(Language, fields.get("lang", ["en"])[0]), Event()
 
     async def cancel_if_the_caller_leaves() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
-        cancel()
+        cancel.set()
 
     def answer() -> Response:
         try:
