@@ -1,11 +1,11 @@
 """One spelling for matching: lower case, half width, simplified script."""
 
 import unicodedata
+from collections.abc import Callable
+from functools import cache
 
-from opencc import OpenCC
-
-# NFKC would turn 10⁹ into 109, and leaves the others alone.
-_OWN_CHOICE = {
+# Exceptions to Unicode's NFKC. It would turn 10⁹ into 109, and it does not unify dashes, quotes or line breaks.
+_EXCEPTIONS = {
     **{mark: mark for mark in "⁰¹²³⁴⁵⁶⁷⁸⁹"},
     **dict.fromkeys("‐‑–—−", "-"),
     **dict.fromkeys("“”「」『』", '"'),
@@ -15,20 +15,30 @@ _OWN_CHOICE = {
     **dict.fromkeys("º˚", "°"),
     **{"〜": "~", "∶": ":", "∕": "/", "【": "[", "】": "]", "\t": " "},
 }
+_FIRST_CJK = "\u2e80"
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    from opencc import OpenCC
+
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return convert
 
 
 class _Folds(dict[int, str]):
-    def __init__(self) -> None:
-        self._script = OpenCC("t2s")
+    """A table for `str.translate` that fills as characters are met."""
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        if character in _OWN_CHOICE:
-            folded = _OWN_CHOICE[character]
+        if character in _EXCEPTIONS:
+            folded = _EXCEPTIONS[character]
         elif character != "\n" and unicodedata.category(character).startswith("C"):
             folded = " "
         else:
-            folded = self._script.convert(unicodedata.normalize("NFKC", character).lower())
+            folded = unicodedata.normalize("NFKC", character).lower()
+            if folded >= _FIRST_CJK:
+                folded = _simplifier()(folded)
         self[code] = folded if len(folded) == 1 else character
         return self[code]
 

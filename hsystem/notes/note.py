@@ -9,17 +9,18 @@ from hsystem.core.folding import fold
 from hsystem.core.limits import NOTE_CHARACTERS
 from hsystem.core.results import Evidence, Language
 from hsystem.notes.layout import lay_out
+from hsystem.notes.layout.patterns import lazy
 from hsystem.notes.layout.words import SENTENCES
 
 # A full stop ends nothing inside a number (2. 5 mm) or initials (p.o.), or after a list's numeral.
 _SENTENCE_END = re.compile(
-    r"[。;!\n]|(?=\.)(?<!\.[a-z])"
-    r"(?<![:;,\n][0-9])\.(?![0-9])(?!(?<=[0-9]\.) [0-9]+ ?(?:mm|cm|ml)\b)(?![a-z]\.)"
+    r"。|;|!|\n|\.(?![0-9]|[a-z]\.)(?<!\.[a-z]\.)(?<![:;,\n][0-9]\.)(?!(?<=[0-9]\.) [0-9]+ ?(?:mm|cm|ml)\b)"
 )
-# Hurried Chinese has spaces for commas, and a form has bars.
-_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])|\||(?<=[\u3400-\u9fff]) (?= ?[\u3400-\u9fff])")
-_HAN = re.compile("[\u3400-\u9fff]")
-_WORD = re.compile("[a-z]+")
+_COMMA = re.compile(r",(?!(?<=[0-9],)[0-9])|\|")  # A form has bars in their place.
+_HAN = lazy("[\u3400-\u9fff][\u3400-\u9fff]*")
+_SPACE_FOR_COMMA = lazy(" (?<=[\u3400-\u9fff] )(?= ?[\u3400-\u9fff])")  # As in hurried Chinese.
+_SHORTENED = (*SENTENCES.abbreviations, *SENTENCES.short_forms)
+_WORD = re.compile("[a-z][a-z]*")
 _LAST_WORD = re.compile(r"\b[a-z]+\Z")
 _CAPITALISED = re.compile(r"\s{0,8}[A-Z][a-z]")
 
@@ -37,15 +38,18 @@ class Note:
         self.text = text
         self.layout = lay_out(text)
         self.folded = self.layout.text
-        if not fold(text).strip():
+        if not self.folded.strip() and not fold(text).strip():
             raise InputError("the note is empty")
-        han, words = len(_HAN.findall(self.folded)), len(_WORD.findall(self.folded))
-        self.language: Language = "zh" if 2 * han > words else "en"
+        han = 0 if self.folded.isascii() else sum(map(len, _HAN.findall(self.folded)))
+        self.language: Language = "zh" if han and 2 * han > len(_WORD.findall(self.folded)) else "en"
         self._sentence_ends = [end.end() for end in _SENTENCE_END.finditer(self.folded) if not self._abbreviates(end)]
-        self._clause_ends = sorted(self._sentence_ends + [match.end() for match in _COMMA.finditer(self.folded)])
+        commas = [*_COMMA.finditer(self.folded), *(_SPACE_FOR_COMMA.finditer(self.folded) if han else ())]
+        self._clause_ends = sorted(self._sentence_ends + [comma.end() for comma in commas])
 
     def _abbreviates(self, stop: re.Match[str]) -> bool:
-        if stop[0] != "." or not (word := _LAST_WORD.search(self.folded, max(stop.start() - 10, 0), stop.start())):
+        if stop[0] != "." or not self.folded.endswith(_SHORTENED, 0, stop.start()):
+            return False
+        if not (word := _LAST_WORD.search(self.folded, max(stop.start() - 10, 0), stop.start())):
             return False
         if word[0] in SENTENCES.short_forms:  # "No sig. shift", but "Bleed not sig. Takes warfarin."
             return not _CAPITALISED.match(self.text, self.layout.to_original(*stop.span())[1])

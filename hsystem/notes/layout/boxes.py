@@ -7,14 +7,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hsystem.notes.layout.blocks import BlockKind, Entry, Range
+from hsystem.notes.layout.patterns import HAN, HAS_HAN, LETTER, any_of, lazy
 from hsystem.notes.layout.traced import Edit, Traced, joined
-from hsystem.notes.layout.words import ANSWERS, FORMS, HAN, HAS_HAN, LETTER, any_of, lazy
+from hsystem.notes.layout.words import ANSWERS, FORMS
 
 _SQUARES, TICKS, _CROSSES = "☐□▢◻❏❑⬜", "✓✔√✅", "✗✘❌"
+_SIGNS = f"{_SQUARES}☑☒⊠🗹🗷{TICKS}{_CROSSES}■▣◼●◉○◯〇"
 BOX = lazy(
-    rf"[{_SQUARES}][{TICKS}]|[{TICKS}][{_SQUARES}](?=\w)|[{_SQUARES}☑☒⊠🗹🗷{TICKS}{_CROSSES}■▣◼●◉○◯〇]"
+    rf"[{_SQUARES}][{TICKS}]|[{TICKS}][{_SQUARES}](?=\w)|[{_SIGNS}]"
     rf"|\[ ?[x×*{TICKS}{_CROSSES}] ?\]|\[[ _]{{0,3}}\]|\( ?[x×{TICKS}{_CROSSES}] ?\)|\( {{0,3}}\)"
-    rf"|_{{1,4}}[x{TICKS}]_{{1,4}}|(?<!_)_{{2,5}}(?= ?{LETTER})"
+    rf"|_{{1,4}}[x{TICKS}]_{{1,4}}|(?<!_)_{{2,5}}(?= ?{LETTER})",
+    clue=rf"[{_SIGNS}_\[(](?:(?<![\[(])|[ x×*\])])",
 )
 EMPTY_BOX = lazy(rf"[{_SQUARES}○◯〇]|[\[(][ _]*[\])]|_+")
 _ANSWER = lazy(rf"{any_of(ANSWERS)}(?![\w/])")
@@ -77,7 +80,7 @@ class Signs:
         )
 
     def boxes(self, line: str) -> list[Box]:
-        matches = list(BOX.finditer(line)) if self.has_any else []
+        matches = list(BOX.finditer(line))
         signs = {match[0] for match in matches}
         return [Box(*match.span(), self._state(match[0])) for match in matches if self._is_box(match, signs)]
 
@@ -112,7 +115,7 @@ class Signs:
 def read_boxes(line: Traced, signs: Signs, entries: list[Entry]) -> Traced:
     """The line as it would be written without boxes. Each box is added to `entries`."""
     folded = line.folded
-    if not (boxes := signs.boxes(folded)):
+    if not (signs.has_any and (boxes := signs.boxes(folded))):
         return line
     folded = _ASIDE.sub(_masked, folded)
     edits: list[Edit] = []

@@ -11,8 +11,9 @@ from hsystem.notes.layout.cues import STOP, Cue, Habits, cues
 from hsystem.notes.layout.fields import is_row
 from hsystem.notes.layout.lines import Line
 from hsystem.notes.layout.outline import ITEM
+from hsystem.notes.layout.patterns import HAS_HAN, lazy
 from hsystem.notes.layout.traced import width
-from hsystem.notes.layout.words import BREAKS, HAS_HAN, lazy
+from hsystem.notes.layout.words import BREAKS
 
 _BINDING = {cue for cue in Cue if cue.binds}
 _PUNCTUATED = {Cue.SENTENCE_END, Cue.COLON, Cue.COMMA}
@@ -22,7 +23,7 @@ _WIDEST_HEADING, _NARROWEST_FORM = 10, 20
 _BOX_FIRST = lazy(rf"(?:^|  |: ?)(?:{BOX.pattern}) ?\w++(?!:)")
 _ASKS = lazy(r"[:?：？]\s*+$|^(?=\s*+\S)[^0-9.,。，]++$")
 _DENIED = lazy(r"\s*[a-z]{2}[a-z ]*+(?![0-9:?])")
-_NUMERAL = lazy(r"(?<![0-9])([0-9]{1,2})[.．、)）]")
+_NUMERAL = lazy(r"([0-9](?<![0-9]{2})[0-9]?)[.．、)）]")
 
 
 @dataclass(frozen=True)
@@ -52,28 +53,32 @@ class Break:
 def line_breaks(lines: Sequence[Line]) -> Iterator[tuple[int, Break]]:
     """Those that may not have been meant, each with the number of the line that it ends."""
     texts = [line.words.text for line in lines]
+    can_join = [bool(text.strip()) and not line.is_whole for line, text in zip(lines, texts, strict=True)]
+    if not (numbers := [number for number, both in enumerate(pairwise(can_join)) if all(both)]):
+        return
     has_capitals = not next((text.lstrip()[0] for text in texts if text.strip()), "").islower()
-    rows = [is_row(line.words) for line in lines]
+    rows = {number: is_row(lines[number].words) for number in {*numbers, *(number + 1 for number in numbers)}}
     has_stops = any(map(STOP.search, texts))
-    numerals = {int(numeral) for text in texts for numeral in _NUMERAL.findall(text)}
+    numerals = set(map(int, _NUMERAL.findall("\n".join(texts))))
     boxed = [line.words.folded for line in lines if BOX.search(line.words.folded)]
     boxes_lead = any(BOX.split(text)[-1].strip() or _BOX_FIRST.search(text) for text in boxed)
     habits, widest = Habits(has_capitals, numerals, boxes_lead), max(map(width, texts))
-    earlier = ""  # The line before, if this one probably goes on from it.
-    for number, (line, following) in enumerate(pairwise(texts)):
-        lead, earlier = earlier, ""
-        if line.strip() and following.strip() and not (lines[number].is_whole or lines[number + 1].is_whole):
-            is_full = not rows[number] and _is_full(line, following, widest)
-            found = frozenset(cues(lead + line.strip(), following.strip(), is_full, habits))
-            if _is_cut_denial(texts[number - 1] if number else "", line, following):
-                found |= {Cue.DENIAL}
-            if rows[number] or rows[number + 1]:
-                found |= {Cue.ROW}
-            is_chinese = any(map(HAS_HAN.search, texts[max(number - 3, 0) : number + 3]))
-            odds = sum(cue.weight for cue in found) + _indent_odds(line, following)
-            odds += 0 if has_stops or found & (_PUNCTUATED | _BINDING) else _NO_STOPS
-            earlier = line.strip() + " " if odds >= LIKELY and (Cue.CUT_OPTION in found or not BOX.search(line)) else ""
-            yield number, Break(line, following, is_chinese, is_full, found, odds)
+    has_han = [not text.isascii() and bool(HAS_HAN.search(text)) for text in texts]
+    leads: dict[int, str] = {}  # For a line that probably goes on from the one before, that line.
+    for number in numbers:
+        line, following, lead = texts[number], texts[number + 1], leads.get(number, "")
+        is_full = not rows[number] and _is_full(line, following, widest)
+        found = frozenset(cues(lead + line.strip(), following.strip(), is_full, habits))
+        if _is_cut_denial(texts[number - 1] if number else "", line, following):
+            found |= {Cue.DENIAL}
+        if rows[number] or rows[number + 1]:
+            found |= {Cue.ROW}
+        is_chinese = any(has_han[max(number - 3, 0) : number + 3])
+        odds = sum(cue.weight for cue in found) + _indent_odds(line, following)
+        odds += 0 if has_stops or found & (_PUNCTUATED | _BINDING) else _NO_STOPS
+        if odds >= LIKELY and (Cue.CUT_OPTION in found or not BOX.search(line)):
+            leads[number + 1] = line.strip() + " "
+        yield number, Break(line, following, is_chinese, is_full, found, odds)
 
 
 def _is_full(line: str, following: str, widest: int) -> bool:

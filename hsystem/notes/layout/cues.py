@@ -8,8 +8,9 @@ from typing import NamedTuple
 from hsystem.core.folding import fold, is_han
 from hsystem.notes.layout.boxes import BOX, is_answer
 from hsystem.notes.layout.outline import ITEM
+from hsystem.notes.layout.patterns import HAN, HAS_HAN, LETTER, any_of, lazy
 from hsystem.notes.layout.values import UNIT
-from hsystem.notes.layout.words import ANSWERS, BREAKS, FORMS, HAN, HAS_HAN, LETTER, any_of, lazy
+from hsystem.notes.layout.words import ANSWERS, BREAKS, FORMS
 
 _NEAR = 160  # Characters on each side that are looked at.
 _LAST_WORD = lazy(r"(?<![a-z0-9/'-])(?:[a-z]+(?:/o?)?|&)$")
@@ -34,7 +35,7 @@ _CUT_NUMBER = lazy(
 )
 _WHOLE_GCS = lazy(r"gcs[^0-9]{0,5}(?:[3-9]|1[0-5])$")
 _ENTRY = lazy(rf"{LETTER}{{2,20}} ?[0-9.]{{1,6}} ?(?:mg|mcg|g|units?)\b|[0-2]?[0-9]:[0-5][0-9] ")
-_GAP = lazy(r"[^\s.:;,?!] {2,}\S")
+_GAP = lazy(r"[^\s.:;,?!] {2,}\S", clue="  ")
 _KNOWN_LAST = BREAKS.never_last | BREAKS.seldom_last | BREAKS.often_last | BREAKS.denials | ANSWERS
 _CUT_TERMS = {
     (term[:cut].rstrip()[-2:], term[cut:].lstrip()[:1]) for term in BREAKS.terms for cut in range(1, len(term))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hsystem.notes.layout.patterns import HAN, LETTER, any_of, lazy
 from hsystem.notes.layout.results import result_row
 from hsystem.notes.layout.traced import Edit, Traced, joined
 from hsystem.notes.layout.values import (
@@ -16,7 +17,7 @@ from hsystem.notes.layout.values import (
     stated,
     with_unit,
 )
-from hsystem.notes.layout.words import ANSWERS, FORMS, HAN, LETTER, any_of, lazy
+from hsystem.notes.layout.words import ANSWERS, FORMS
 
 _VALUE = rf"(?:{COMPARATOR} ?)?{NUMBER}(?: ?[/x×*~-] ?{NUMBER}){{0,2}}(?![0-9]|[.,:][0-9])"
 _UNIT_IN_LABEL = lazy(
@@ -29,12 +30,14 @@ _RANGE_FIRST = lazy(
     rf"(?=:?[ \t]{{0,40}}(?P<value>{_VALUE})(?P<own> ?(?:{UNIT}|[cf]\b))?)"
 )
 _BRACKETED_VALUE = lazy(rf"(?<={LETTER})\( ?({NUMBER}(?:/{NUMBER})?) ?\)(?={UNIT})")  # "年龄（78）岁"
-# A quick test that the three patterns above may match, which spares prose from compiling them.
+_THEN_VALUE = r"[ \t:=]*+[<>≤≥0-9]"
+_THEN_UNIT = rf"[^,:\t]{{1,16}}+[:\t]{_THEN_VALUE}"
+# A clue to any of the three patterns above.
 _BRACKET_OR_UNIT = lazy(
-    rf"[)\]][ \t:=]*+[<>≤≥0-9]|[0-9] ?\)[\w%/℃°]|(?:,|{HAN}/)[^,:\t]{{1,16}}[:\t][ \t:=]*+[<>≤≥0-9]"
+    rf"\){_THEN_VALUE}|\]{_THEN_VALUE}|\)(?<=[0-9 ]\))[\w%/℃°]|,{_THEN_UNIT}|/(?<={HAN}/){_THEN_UNIT}"
 )
 _DOSE_OR_PERIOD = lazy(r" ?(?:mg|days?|weeks?|months?|years?|hours?|[天周月年]|小时)(?![/a-z])")
-_LEADER = lazy(r"(?<=[\w)])[:：]? ?(?:\.{4,}|…{2,}|(?:\. ){4,}) ?(?=[\w<>☐□☑☒])")
+_LEADER = lazy(r"(?<=[\w)])[:：]? ?(?:\.{4,}|…{2,}|(?:\. ){4,}) ?(?=[\w<>☐□☑☒])", clue=r"\. ?\.|……")
 _FILLED_BLANK = lazy(r"_{2,}+ ?([^_\s][^_\t]{0,30}?) ?_{2,}+")
 _BLANK = rf"_{{2,}}+(?: ?/ ?_{{2,}}+){{0,2}}(?: ?{UNIT})?"
 _UNCIRCLED = rf"(?<![a-z])\(?{any_of(FORMS.yes)} ?/ ?{any_of(FORMS.no)}\)?"
@@ -46,7 +49,7 @@ _UNFILLED_FIELD = lazy(
     rf"(?=$|[,;.。\t]|  | (?:{LETTER}| ){{1,30}}:)[,;.。]? *"
 )
 _EMPTY_CELL = lazy(rf"(?:^|(?<=\t))(?:{LETTER}|[()/ ]){{1,40}}:(?:\t\t(?=[^\t]*:)|\t\s*$)")
-_HAS_BLANK = lazy(f"__|{_UNCIRCLED}")
+_HAS_BLANK = lazy(f"__|{_UNCIRCLED}", clue=f"__|/ ?{any_of(FORMS.no)}")
 _TABS = lazy(r" *\t[ \t]*")
 _LONGEST_LABEL, _LONGEST_ROW = 50, 100
 

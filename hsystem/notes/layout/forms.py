@@ -8,8 +8,9 @@ from hsystem.notes.layout.boxes import BOX, Signs, is_answer, read_boxes
 from hsystem.notes.layout.fields import read_fields
 from hsystem.notes.layout.lines import Line
 from hsystem.notes.layout.marks import with_boxes
+from hsystem.notes.layout.patterns import any_of, lazy
 from hsystem.notes.layout.traced import Traced, joined
-from hsystem.notes.layout.words import BREAKS, FORMS, any_of, lazy
+from hsystem.notes.layout.words import BREAKS, FORMS
 
 _BULLET = " \t-*+•"
 _LONGEST_QUESTION = 160
@@ -23,11 +24,13 @@ _LAST_CLAUSE = lazy(r"(?:\([^()]*\)|[^.。;])++(?<=[:?])$")
 
 
 def read_forms(lines: Sequence[Line], entries: list[Entry]) -> list[Line]:
-    lines = [line._replace(words=with_boxes(line.words)) for line in lines]
+    lines = [line.saying(with_boxes(line.words)) if line.words.text else line for line in lines]
     signs = Signs.of("\n".join(line.words.folded for line in lines))
-    lines = list(_cut_options_in_doubt(_unanswered_in_doubt(lines), signs))
+    lines = list(_unanswered_in_doubt(lines))
+    if signs.has_any:
+        lines = list(_cut_options_in_doubt(lines, signs))
     read: list[Line] = []
-    for are_options, run in groupby(lines, lambda line: _holds_only_options(line.words, signs)):
+    for are_options, run in groupby(lines, lambda line: signs.has_any and _holds_only_options(line.words, signs)):
         if are_options:
             options = [line.words for line in run]
             chosen = [words for option in options if (words := read_boxes(option, signs, entries)).text.strip()]
@@ -35,9 +38,9 @@ def read_forms(lines: Sequence[Line], entries: list[Entry]) -> list[Line]:
             read += _under_label(read, chosen, all(not text or is_answer(text) for text in offered))
             continue
         for line in run:
-            words = read_fields(read_boxes(line.words, signs, entries))
+            words = read_fields(read_boxes(line.words, signs, entries)) if line.words.text else line.words
             if words.text.strip() or not line.words.text.strip():  # An emptied line must not end a section.
-                read.append(line._replace(words=words))
+                read.append(line.saying(words))
     return read
 
 
@@ -47,7 +50,7 @@ def _unanswered_in_doubt(lines: Sequence[Line]) -> Iterator[Line]:
         if line.words.text.endswith("\t") and _BARE_LABEL.fullmatch(words := line.words.folded.rstrip()):
             is_in_table = any("\t" in near.words.text.strip() for near in lines[max(number - 2, 0) : number + 3])
             if is_in_table and "\t" not in words and not BOX.search(words):
-                line = line._replace(words=joined([line.words.strip(), "?"]))
+                line = line.saying(joined([line.words.strip(), "?"]))
         yield line
 
 

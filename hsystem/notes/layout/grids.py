@@ -23,9 +23,9 @@ class Parting(Enum):
 
 
 _SEPARATORS = {
-    Parting.BARS: re.compile(r"(?<!\\)[|│┃｜]"),
+    Parting.BARS: re.compile(r"[|│┃｜](?<!\\.)"),
     Parting.TABS: re.compile("\t"),
-    Parting.SPACES: re.compile(r"\s{2,}|\u3000"),
+    Parting.SPACES: re.compile(r"\s(?:\s+|(?<=\u3000))"),
     Parting.COMMAS: re.compile(","),
     Parting.SPACE: re.compile(r" (?![(（])"),
 }
@@ -46,12 +46,13 @@ class Grid(NamedTuple):
 def read_tables(lines: Sequence[Traced], entries: list[Entry]) -> Iterator[Line]:
     number = 0
     while number < len(lines):
-        if grid := _grid(lines, number) or _stacked(lines, number):
+        line = lines[number]
+        may_be_header = line.text and number + 1 < len(lines) and lines[number + 1].text
+        if may_be_header and (grid := _grid(lines, number) or _stacked(lines, number)):
             yield from _written_out(grid, lines[number : grid.end], entries)
             number = grid.end
             continue
-        line = lines[number]
-        if (text := line.text.strip())[:1] in tuple(_BARS) and text[-1] in _BARS:
+        if (text := line.text.strip()) and text[0] in _BARS and text[-1] in _BARS:
             if not RULE.fullmatch(text):
                 yield Line(joined(_cells(line, Parting.BARS), "\t"), is_whole=True)
         else:
@@ -128,9 +129,11 @@ def _grid(lines: Sequence[Traced], start: int) -> Grid | None:
 
 def _stacked(lines: Sequence[Traced], start: int) -> Grid | None:
     """Results copied from a page, with each cell on a line of its own."""
+    if ROLES.get(lines[start].folded.strip()) is not Role.NAME:
+        return None
     header = list(takewhile(lambda line: line.folded.strip() in ROLES, lines[start : start + _MOST_STACKED]))
     roles = [ROLES[line.folded.strip()] for line in header]
-    if roles[:1] != [Role.NAME] or Role.RESULT not in roles:
+    if Role.RESULT not in roles:
         return None
     rows: list[Row | Traced] = []
     end = start + len(header)

@@ -2,19 +2,20 @@
 
 import re
 
+from hsystem.notes.layout.patterns import lazy
 from hsystem.notes.layout.traced import Traced, joined
 from hsystem.notes.layout.values import stated
 
 _SIGNS = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "\\", "H": "", "N": ""}
-_ESCAPE = re.compile(
+_ESCAPE = lazy(
     r"\\(?:([FSTREHN])|X((?:[0-9A-Fa-f]{2}){1,40})|\.(br|sp|ce)(?: ?[0-9]{1,2})?"
     r"|\.(?:fi|nf|in|ti|sk) ?[-+]?[0-9]{0,2})\\"
 )
-_OBSERVATION = re.compile(r"(?<![^\r\n])OBX\|[0-9]*\|(NM|SN|ST|CE|CWE|TX|FT)\|([^|\r\n]*+\|[^\r\n]*)")
-_FIELD, _COMPONENT = re.compile(r"\|"), re.compile(r"\^")
-_NUMERIC = re.compile(r"[-+<>=^ ]*[0-9][0-9.,/:^ -]*")
-_STAMP = re.compile(r"([12][0-9]{3})([01][0-9])([0-3][0-9])(?:([0-2][0-9])([0-5][0-9])[0-9.+-]*)?$")
-_WRITTEN_TIME = re.compile(r"[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}|[0-2]?[0-9]:[0-5][0-9]")
+_OBSERVATION = lazy(r"(?<![^\r\n])OBX\|[0-9]*\|(NM|SN|ST|CE|CWE|TX|FT)\|([^|\r\n]*+\|[^\r\n]*)")
+_FIELD, _COMPONENT = lazy(r"\|"), lazy(r"\^")
+_NUMERIC = lazy(r"[-+<>=^ ]*[0-9][0-9.,/:^ -]*")
+_STAMP = lazy(r"([12][0-9]{3})([01][0-9])([0-3][0-9])(?:([0-2][0-9])([0-5][0-9])[0-9.+-]*)?$")
+_WRITTEN_TIME = lazy(r"[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}|[0-2]?[0-9]:[0-5][0-9]")
 _STATUS, _WITHDRAWN = 6, ("W", "D")  # OBX-11, counted from the value: posted wrongly, or deleted.
 
 

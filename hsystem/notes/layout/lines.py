@@ -17,13 +17,16 @@ class Line(NamedTuple):
     is_title: bool = False
     may_go_on: bool = False  # The next word would not have fitted, yet nothing shows that it belongs here.
 
+    def saying(self, words: Traced) -> "Line":
+        return self if words is self.words else self._replace(words=words)
+
 
 def with_titles(lines: list[Line]) -> list[Line]:
     """A rule becomes a blank line, unless it underlines a title."""
     read: list[Line] = []
     for line in lines:
         text = line.words.text
-        if line.is_whole:
+        if line.is_whole or not text:
             read.append(line)
         elif hashes := _HASHES.match(text):
             title = line.words[hashes.end() :].strip("# ")

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from hsystem.notes.layout.boxes import EMPTY_BOX, TICKS
+from hsystem.notes.layout.patterns import HAN, LETTER, any_of, lazy
 from hsystem.notes.layout.traced import Edit, Traced, joined
-from hsystem.notes.layout.words import FORMS, HAN, LETTER, any_of, lazy
+from hsystem.notes.layout.words import FORMS
 
 _KEYED = lazy(r"[01] ?[.=、)-] ?[^0-9]{1,25}[12] ?[.=、)-]")
 _OPTION = lazy(rf"([0-9]) ?[.=、)-] ?({LETTER}(?:{LETTER}|[ /'-](?={LETTER})){{0,23}}+)")
@@ -21,7 +22,7 @@ _PAIR = lazy(
     rf"(?:(?<=[:?\t])|(?<=  ))\s{{0,8}}({_MARK} ?)?({_YES_OR_NO})([\s/]{{0,4}}{_MARK}[\s/]{{0,4}}|[\s/]{{1,4}})"
     rf"({_YES_OR_NO})( {{0,2}}{_MARK})?(?=$|[,;.。]|\s+\w)"
 )
-_HAS_MARK = lazy(rf"[{TICKS}]|[x×](?<![a-z0-9].)(?![a-z0-9]| [0-9])")
+_HAS_MARK = lazy("|".join([*TICKS, *(f"{cross}(?<![a-z0-9].)(?![a-z0-9]| [0-9])" for cross in "x×")]))
 # Not "X ray", "factor X" or "x 3 days".
 _X_FIRST = lazy(rf"(?<!\S)[Xx](?=[ \t]{{1,3}}(?!R[Aa][Yy])[A-Z][A-Za-z]| ?(?![线線光片射染]){HAN})")
 _X_LAST = lazy(r"(?:(?<=[:：\t])|(?<=[:： ] ))[Xx](?= *$)")

@@ -6,35 +6,37 @@ import unicodedata
 from collections.abc import Iterator
 
 from hsystem.notes.layout.hl7 import without_hl7
+from hsystem.notes.layout.patterns import HAS_HAN, any_of, lazy
 from hsystem.notes.layout.traced import Edit, Traced
-from hsystem.notes.layout.words import HAS_HAN, SENTENCES, any_of
+from hsystem.notes.layout.words import SENTENCES
 
-_ENTITY = re.compile(r"&(?:amp;)?(#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,8});")
+_ENTITY = lazy(r"&(?:amp;)?(#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,8});", clue="&")
 _INVISIBLE = "\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff"
 # Pasted from Word, a Wingdings sign arrives as a private character.
 _WINGDINGS = {"\uf0a8": "☐", "\uf06f": "☐", "\uf071": "☐", "\uf0fe": "☑", "\uf0fd": "☒", "\uf0fc": "✓", "\uf0b7": "•"}
-_SIGN = re.compile(
-    f"\r\n?|[\v\f\x85\u2028\u2029]|\xad(?<=[a-z]\xad)\r?\n(?=[a-z])|[{_INVISIBLE}]|[\ufb00-\ufb06㎜㎝㎖㎎㎏㏄㎕㎗㎍{''.join(_WINGDINGS)}]"
+_SIGN = lazy(
+    f"[\r\v\f\x85\u2028\u2029{_INVISIBLE}\ufb00-\ufb06㎜㎝㎖㎎㎏㏄㎕㎗㎍{''.join(_WINGDINGS)}]"
+    "(?:(?<=\r)\n|(?<=[a-z]\xad)\r?\n(?=[a-z]))?"  # Also the rest of a CRLF, and the break after a soft hyphen.
 )
-_SPLIT_DECIMAL = re.compile(r"(?<=[0-9]\.) (?=[0-9]{1,2} ?(?:mm|cm|m ?l)(?![a-z])( [a-z])?)")
-_LIST_NUMERAL = re.compile(r"(?:(?:^|[\n;；。]) *[0-9]{1,2}|[:：] *1)\.$")
-_SIZE_WORD = re.compile(rf"(?:{any_of(SENTENCES.before_a_size)}[a-z]*|[0-9] ?[x×])[^.,;]{{0,12}}\.$", re.IGNORECASE)
-_EXCEL_ESCAPE = re.compile("_x000D_(\r?\n)?", re.IGNORECASE)
-_WRAPPING_TAG = re.compile(r"</?(?:div|span|p|font)(?: [a-z]{1,20}=[^<>\n]{1,200})?>")
-_LINE_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
+_SPLIT_DECIMAL = lazy(r"(?<=[0-9]\.) (?=[0-9]{1,2} ?(?:mm|cm|m ?l)(?![a-z])( [a-z])?)", clue=r"\.(?<=[0-9]\.) [0-9]")
+_LIST_NUMERAL = lazy(r"(?:(?:^|[\n;；。]) *[0-9]{1,2}|[:：] *1)\.$")
+_SIZE_WORD = lazy(rf"(?i)(?:{any_of(SENTENCES.before_a_size)}[a-z]*|[0-9] ?[x×])[^.,;]{{0,12}}\.$")
+_EXCEL_ESCAPE = lazy("(?i)_x000D_(\r?\n)?", clue="_")
+_WRAPPING_TAG = lazy(r"</?(?:div|span|p|font)(?: [a-z]{1,20}=[^<>\n]{1,200})?>", clue="<")
+_LINE_TAG = lazy(r"(?i)<br ?/?>", clue="<")
 _WORDS = r"(?:[^\n{0}]|\n(?!\n)){{1,300}}?"
-_STRUCK = re.compile(rf"(?<![0-9~])~~(?=[^\s~]){_WORDS.format('~')}(?<=\S)~~")
+_STRUCK = lazy(rf"(?<![0-9~])~~(?=[^\s~]){_WORDS.format('~')}(?<=\S)~~", clue="~~")
 # Stars also censor names (张**) and multiply sizes (3*4*5), so a mark must open a word and be closed.
 _EMPHASIS = [
-    re.compile(r"(?<![*0-9])(\*\*\*?)(?![\s*,，。、])((?:[^\n*]|\n(?!\n)|\*(?!\*)){1,300}?)\1"),
-    re.compile(rf"(?<![\w*])(\*)(?![\s*])({_WORDS.format('*')})(?<=\S)\*(?![*0-9A-Za-z])"),
-    re.compile(rf"(?<!\w)(__?)(?=[^\W\d_])(?![xX]_)({_WORDS.format('_')})(?<=\S)\1(?!\w)"),
-    re.compile(r"(?<!`)(`)([^`\n]{1,300})`(?!`)"),
-    re.compile(r"(\[)([^\[\]\n]{1,200})\]\((?:https?:|#|\./)[^\s()]{0,500}\)"),
-    re.compile(r"(<(?:b|i|u|em|strong)>)([^<]{1,300})</(?:b|i|u|em|strong)>"),
+    lazy(r"(?<![*0-9])(\*\*\*?)(?![\s*,，。、])((?:[^\n*]|\n(?!\n)|\*(?!\*)){1,300}?)\1", clue=r"\*\*"),
+    lazy(rf"(?<![\w*])(\*)(?![\s*])({_WORDS.format('*')})(?<=\S)\*(?![*0-9A-Za-z])", clue=r"\*"),
+    lazy(rf"(?<!\w)(__?)(?=[^\W\d_])(?![xX]_)({_WORDS.format('_')})(?<=\S)\1(?!\w)", clue="_"),
+    lazy(r"(?<!`)(`)([^`\n]{1,300})`(?!`)", clue="`"),
+    lazy(r"(\[)([^\[\]\n]{1,200})\]\((?:https?:|#|\./)[^\s()]{0,500}\)", clue=r"\]\("),
+    lazy(r"(<(?:b|i|u|em|strong)>)([^<]{1,300})</(?:b|i|u|em|strong)>", clue="</"),
 ]
-_LINE_MARK = re.compile(
-    r"^(?:(?:> ?){1,8}(?![ ]?[0-9=])|```[a-z]{0,20}$)|\\(?=[*_#\[\]<>.+-])|(?<=[^\\])\\$", re.MULTILINE
+_LINE_MARK = lazy(
+    r"(?m)^(?:(?:> ?){1,8}(?![ ]?[0-9=])|```[a-z]{0,20}$)|\\(?=[*_#\[\]<>.+-])|(?<=[^\\])\\$", clue=r">(?<!.>)|```|\\"
 )
 
 

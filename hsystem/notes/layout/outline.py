@@ -7,20 +7,25 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hsystem.notes.layout.blocks import BlockKind, Range
-from hsystem.notes.layout.words import FORMS, HAN, LETTER, any_of
+from hsystem.notes.layout.patterns import HAN, LETTER, any_of, lazy
+from hsystem.notes.layout.words import FORMS
 
 _NUMERAL = r"(?:[0-9]{1,2}(?:[.、](?![0-9])|\))|\([0-9]{1,2}\)|[①-⑳]|\(?[a-h]\))"
-ITEM = re.compile(rf"\s*+(?:[-*+#](?=\s)|-(?=[^\W\d])|[•·▪◦‣●○■◆➢►]|{_NUMERAL})\s*")
+ITEM = lazy(rf"\s*+(?:[-*+#](?=\s)|-(?=[^\W\d])|[•·▪◦‣●○■◆➢►]|{_NUMERAL})\s*")
 _CHAPTER = r"(?:[一二三四五六七八九十]{1,2}、|\([一二三四五六七八九十]{1,2}\))"
 _WORD = rf"(?:{LETTER}|[/&'-]){{1,20}}+"
 _NAME = rf"(?={LETTER}){_WORD}(?: {_WORD}| ?\([^()\n]{{1,30}}\)| [0-9]{{1,2}}:[0-9]{{2}}){{0,5}}"
-_LABEL = re.compile(rf'(?:^|(?<=[。;])|(?<=\. )) {{0,40}}+({_CHAPTER}?(?:"?{_NAME}"? ?:|\[{_NAME}\]))')
-_ALONE = re.compile(_NAME)
-_CHAPTER_HEADING = re.compile(_CHAPTER + _NAME)
-_SECTION_NAME = re.compile(rf"(?:^|(?: |{HAN})){any_of(FORMS.sections)}:?$")
-_DENIAL = re.compile(rf"{any_of(FORMS.no)}(?![a-z])")
-_INLINE_NUMERAL = re.compile(r"(?:^|(?<=[\s:;,。]))\(?([0-9]{1,2})(?:\.(?![0-9]++(?!小时|天))|[、)]) ?")
-_SENTENCE_END = re.compile(r"。|\.(?= |$)")
+# Matched in a line with a semicolon put before it, so that every label follows a stop.
+_LABEL = lazy(rf'(?:。|;|\. ) {{0,40}}+({_CHAPTER}?(?:"?{_NAME}"? ?:|\[{_NAME}\]))', clue=r":|\]")
+_ALONE = lazy(_NAME)
+_CHAPTER_NUMERAL = lazy(_CHAPTER)
+_SECTION_NAME = lazy(rf"(?:^|(?: |{HAN})){any_of(FORMS.sections)}:?$")
+_DENIAL = lazy(rf"{any_of(FORMS.no)}(?![a-z])")
+_AFTER_NUMERAL = r"(?:\.(?![0-9]++(?!小时|天))|[、)])"
+_INLINE_NUMERAL = lazy(
+    rf"(?:^|(?<=[\s:;,。]))\(?([0-9]{{1,2}}){_AFTER_NUMERAL} ?", clue=f"2(?<![1-9.]2){_AFTER_NUMERAL}"
+)
+_SENTENCE_END = lazy(r"。|\.(?= |$)")
 _LONGEST_LEAD_IN, _LONGEST_HEADING = 120, 40
 
 
@@ -97,7 +102,7 @@ class Outline:
                 enclosing.append((indent, self._last_sentence(start + item.end(), end)))
                 section.body.add(BlockKind.LIST_ITEM)
             else:
-                opening = _LABEL.match(line)
+                opening = _LABEL.match(f";{line}")
                 kind = BlockKind.FORM_FIELD if opening else BlockKind.PARAGRAPH
                 if not indent and section.ends_before(kind, bool(opening and _SECTION_NAME.search(opening[1]))):
                     section = _Section()
@@ -111,7 +116,8 @@ class Outline:
     def _is_heading(self, start: int, end: int, is_item: bool) -> bool:
         """A bare line must name a section, or stand out in capitals: "no headache" is as short as any heading."""
         line = self._view[start:end]
-        if not is_item and (_LABEL.fullmatch(line) or _CHAPTER_HEADING.fullmatch(line)):
+        chapter = _CHAPTER_NUMERAL.match(line)
+        if not is_item and (_LABEL.fullmatch(f";{line}") or (chapter and _ALONE.fullmatch(line, chapter.end()))):
             return True
         if len(line) > _LONGEST_HEADING or not _ALONE.fullmatch(line.removesuffix(":")) or _DENIAL.match(line):
             return False
@@ -128,7 +134,7 @@ class Outline:
 
     def _read_line(self, start: int, line: str, *above: Range | None) -> Range | None:
         """Labels and numbered lists inside a line. Returns the label in force at its end."""
-        labels = {match.start(1): match.end() for match in _LABEL.finditer(line)}
+        labels = {match.start(1) - 1: match.end() - 1 for match in _LABEL.finditer(f";{line}")}
         items = {item.start: item for item in _inline_items(line)}
         label = lead_in = None
         list_end = 0

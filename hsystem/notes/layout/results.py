@@ -2,9 +2,10 @@
 
 import re
 
+from hsystem.notes.layout.patterns import LETTER, any_of, lazy
 from hsystem.notes.layout.traced import Traced, joined
 from hsystem.notes.layout.values import ARROWS, COMPARATOR, INTERVAL, LAB_UNIT, NUMBER, REFERENCE_WORD, UNIT, stated
-from hsystem.notes.layout.words import FORMS, LETTER, any_of, lazy
+from hsystem.notes.layout.words import FORMS
 
 _NAME = lazy(
     rf"\s*(?:[-*•] |[0-9]{{1,2}}[.、]?[ \t]+)?"

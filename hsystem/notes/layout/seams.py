@@ -7,8 +7,9 @@ from hsystem.core.folding import is_han
 from hsystem.notes.layout.boxes import BOX
 from hsystem.notes.layout.breaks import Break
 from hsystem.notes.layout.cues import Cue
+from hsystem.notes.layout.patterns import HAN, lazy
 from hsystem.notes.layout.traced import width
-from hsystem.notes.layout.words import BREAKS, HAN, KNOWN_WORDS, lazy
+from hsystem.notes.layout.words import BREAKS, KNOWN_WORDS
 
 _HYPHENATED = lazy(r"(?<![\w-])([A-Za-z][a-z]*|[A-Z]+)-$")
 _SPACE_FOR_COMMA = lazy(rf"(?:{HAN}|[0-9])\s+{HAN}")

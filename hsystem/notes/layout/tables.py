@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from hsystem.notes.layout.blocks import BlockKind, Entry
 from hsystem.notes.layout.boxes import BOX, DENIAL, EMPTY_BOX
+from hsystem.notes.layout.patterns import HAS_HAN, any_of, lazy
 from hsystem.notes.layout.traced import Traced, joined
 from hsystem.notes.layout.values import (
     ARROWS,
@@ -19,7 +20,7 @@ from hsystem.notes.layout.values import (
     name_and_unit,
     stated,
 )
-from hsystem.notes.layout.words import ANSWERS, FORMS, HAS_HAN, ROLES, Role, any_of, lazy
+from hsystem.notes.layout.words import ANSWERS, FORMS, ROLES, Role
 
 Row = list[Traced]
 

@@ -1,35 +1,41 @@
 """Text in which each character remembers where it came from."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from hsystem.core.folding import fold
 from hsystem.notes.layout.blocks import Range
+from hsystem.notes.layout.patterns import lazy
 
-_WIDE = re.compile(r"[^\x00-\u2e7f]+")
+_WIDE = lazy(r"[^\x00-\u2e7f]+")
 Edit = tuple[int, int, "Traced | str"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Never changed, but not frozen: that would triple the time to make one.
 class Traced:
     text: str
     folded: str  # For matching. Tabs stay, since they part cells.
-    sources: list[Range | None]  # For each character, its range in the original; None if layout added it.
+    # For each character: its position in the original, the range that it replaces, or None if layout added it.
+    _sources: Sequence[int | Range | None]
 
     @classmethod
     def of(cls, original: str) -> "Traced":
-        return cls(original, _folded(original), list(enumerate(range(1, len(original) + 1))))
+        return cls(original, _folded(original), range(len(original)))
 
     def __len__(self) -> int:
         return len(self.text)
 
     def __getitem__(self, part: slice) -> "Traced":
-        return Traced(self.text[part], self.folded[part], self.sources[part])
+        return Traced(self.text[part], self.folded[part], self._sources[part])
+
+    def sources(self, start: int = 0, end: int | None = None) -> list[Range | None]:
+        """For each character, its range in the original; None if layout added it."""
+        return [(one, one + 1) if isinstance(one, int) else one for one in self._sources[start:end]]
 
     @property
     def original(self) -> Range | None:
-        known = [source for source in self.sources if source]
+        known = [source for source in self.sources() if source]
         return (min(known)[0], max(known)[1]) if known else None
 
     def strip(self, characters: str | None = None) -> "Traced":
@@ -62,13 +68,29 @@ class Traced:
         return self.edited((*match.span(), self[match.start() : match.end()].reading(new(match))) for match in matches)
 
 
+_LINE_BREAK = Traced("\n", "\n", [None])
+
+
 def joined(parts: Iterable[Traced | str], separator: str = "") -> Traced:
     """Empty parts are skipped."""
-    gap = _added(separator)
-    pieces = [one for part in parts if part for one in (gap, _added(part) if isinstance(part, str) else part)][1:]
-    sources: list[Range | None] = []
+    pieces = [_added(part) if isinstance(part, str) else part for part in parts if part]
+    if separator:
+        gap = _added(separator)
+        pieces = [one for piece in pieces for one in (gap, piece)][1:]
+    return _concatenated(pieces)
+
+
+def as_lines(lines: Iterable[Traced]) -> Traced:
+    """With a line break between them. Empty ones are kept."""
+    return _concatenated([one for line in lines for one in (_LINE_BREAK, line)][1:])
+
+
+def _concatenated(pieces: Sequence[Traced]) -> Traced:
+    if len(pieces) == 1:
+        return pieces[0]
+    sources: list[int | Range | None] = []
     for piece in pieces:
-        sources += piece.sources
+        sources += piece._sources
     return Traced("".join([piece.text for piece in pieces]), "".join([piece.folded for piece in pieces]), sources)
 
 

@@ -1,7 +1,8 @@
 """What a value, a unit, a reference range and a time look like, in folded text."""
 
+from hsystem.notes.layout.patterns import HAN, any_of, lazy
 from hsystem.notes.layout.traced import Traced, joined
-from hsystem.notes.layout.words import FORMS, HAN, ROLES, TIMES, Role, any_of, lazy
+from hsystem.notes.layout.words import FORMS, ROLES, TIMES, Role
 
 NUMBER = r"[0-9]{1,7}(?:[.,][0-9]{1,3})?"
 ARROWS = "[↑↓⬆⬇▲▼*!]{1,2}"

@@ -13,7 +13,7 @@ from hsystem.notes.layout.grids import read_tables
 from hsystem.notes.layout.lines import with_titles
 from hsystem.notes.layout.markup import without_markup
 from hsystem.notes.layout.outline import Outline
-from hsystem.notes.layout.traced import Traced, joined
+from hsystem.notes.layout.traced import Traced, as_lines
 from hsystem.notes.layout.wrapping import unwrapped
 
 _BREAK = re.compile("\n")
@@ -31,7 +31,7 @@ class Layout:
 
     def to_original(self, start: int, end: int) -> Range:
         """Never empty. Of distant pieces, such as a column's heading and its cell, it gives the last."""
-        sources = [source for source in self._cased.sources[start:end] if source] or [self._nearest_source(start)]
+        sources = [source for source in self._cased.sources(start, end) if source] or [self._nearest_source(start)]
         first, last = sources.pop()
         for before, after in reversed(sources):
             if before > first or first - after > _FARTHEST:
@@ -83,7 +83,7 @@ class Layout:
     def _places(self) -> list[Range | None]:
         """For each character of the original, where it first stands in the view."""
         places: list[Range | None] = [None] * len(self.original)
-        for position, source in enumerate(self._cased.sources):
+        for position, source in enumerate(self._cased.sources()):
             if source and not (known := places[source[0]]):
                 places[source[0] : source[1]] = [(position, position + 1)] * (source[1] - source[0])
             elif source and known and known[1] == position:  # The second letter of a ligature.
@@ -92,8 +92,8 @@ class Layout:
 
     def _nearest_source(self, position: int) -> Range:
         nearby = [
-            *reversed(self._cased.sources[max(position - _FARTHEST, 0) : position]),
-            *self._cased.sources[position:][:_FARTHEST],
+            *reversed(self._cased.sources(max(position - _FARTHEST, 0), position)),
+            *self._cased.sources(position, position + _FARTHEST),
         ]
         return next(filter(None, nearby), (0, 1))
 
@@ -102,7 +102,7 @@ def lay_out(text: str) -> Layout:
     entries: list[Entry] = []
     lines = with_titles(list(read_tables(without_markup(Traced.of(text)).split(_BREAK), entries)))
     lines = read_forms(list(unwrapped(lines)), entries)
-    view = joined(part for line in lines for part in (line.words, "\n"))[:-1]
+    view = as_lines(line.words for line in lines)
     starts = accumulate((len(line.words) + 1 for line in lines), initial=0)
     titles = frozenset(start for start, line in zip(starts, lines, strict=False) if line.is_title)
     return Layout(text, view.folded.replace("\t", " "), view, tuple(entries), titles)

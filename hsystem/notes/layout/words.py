@@ -2,29 +2,21 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import cast
+from typing import NamedTuple
 
 from hsystem.core.resources import ONTOLOGY
 
-# Negated classes, since a range of Chinese characters adds a millisecond to compiling each pattern that holds it.
-LETTER = r"[^\W\d_]"
-HAN = r"[^\W\x00-\u03ff\u2070-\u24ff\uff00-\uffef]"
-HAS_HAN = re.compile(HAN)
 Words = frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
-class SentenceWords:
+class SentenceWords(NamedTuple):
     abbreviations: Words
     short_forms: Words
     before_a_size: Words
 
 
-@dataclass(frozen=True, slots=True)
-class BreakWords:
+class BreakWords(NamedTuple):
     never_last: Words
     denials: Words
     seldom_last: Words
@@ -41,8 +33,7 @@ class BreakWords:
     after_hyphen: Words
 
 
-@dataclass(frozen=True, slots=True)
-class FormWords:
+class FormWords(NamedTuple):
     yes: Words
     no: Words
     unknown: Words
@@ -55,8 +46,7 @@ class FormWords:
     sections: Words
 
 
-@dataclass(frozen=True, slots=True)
-class TimeWords:
+class TimeWords(NamedTuple):
     moments: Words
     months: Words
 
@@ -78,25 +68,6 @@ class Role(StrEnum):
     REACTION = "reaction"
     STATUS = "status"
     IN_USE = "in_use"
-
-
-class _Lazy:
-    def __init__(self, pattern: str) -> None:
-        self.pattern = pattern
-
-    def __getattr__(self, name: str) -> object:
-        setattr(self, name, method := getattr(re.compile(self.pattern), name))
-        return method
-
-
-def lazy(pattern: str) -> re.Pattern[str]:
-    """Compiled on first use. Most notes need few of layout's patterns, and all would slow every start."""
-    return cast("re.Pattern[str]", _Lazy(pattern))
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A pattern that prefers the longest word."""
-    return "(?:" + "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word)))) + ")"
 
 
 def _words(name: str, listed: str) -> Words:

@@ -15,9 +15,10 @@ from hsystem.notes.layout.boxes import BOX
 from hsystem.notes.layout.breaks import LIKELY, SURE, Break, line_breaks
 from hsystem.notes.layout.cues import LABEL, Cue
 from hsystem.notes.layout.lines import Line
+from hsystem.notes.layout.patterns import any_of, lazy
 from hsystem.notes.layout.seams import Brim, brim_of, seam
 from hsystem.notes.layout.traced import Traced, joined, width
-from hsystem.notes.layout.words import FORMS, any_of, lazy
+from hsystem.notes.layout.words import FORMS
 
 _NARROWEST, _NARROW, _WIDEST = 12, 24, 200
 _NARROW_COST = 5.0  # The lines of a list are also short, and much alike in length.
@@ -51,8 +52,10 @@ _INDENTED_LATER = Fit(lambda text: width(text.lstrip()), 0, 2.5, 3.5)
 
 
 def unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
-    breaks = dict(line_breaks(lines))
-    texts = [line.words.text.rstrip() for line in lines if not line.is_whole]
+    if not (breaks := dict(line_breaks(lines))):
+        yield from lines
+        return
+    texts = [line.words.text.rstrip() for line in lines if line.words.text and not line.is_whole]
     closed, brim = _closed(breaks, texts)
     parts: list[Traced | str] = []
     for number, line in enumerate(lines):
@@ -62,7 +65,7 @@ def unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
             parts += words[: len(words.text.rstrip()) - dropped], glue
         else:
             may_go_on = number in breaks and breaks[number].is_full
-            yield line._replace(words=joined([*parts, words]) if parts else words, may_go_on=may_go_on)
+            yield Line(joined([*parts, words]) if parts else words, line.is_whole, line.is_title, may_go_on)
             parts = []
 
 
