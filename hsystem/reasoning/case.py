@@ -6,8 +6,10 @@ from typing import cast
 
 from hsystem.core.results import Scope, Value
 from hsystem.findings.state import Findings
-from hsystem.kg.conditions import Condition, Grounds, Is, Junction, Knowledge, Not, Reduced
-from hsystem.kg.graph import KnowledgeGraph, Verdict
+from hsystem.kg.conditions import Condition, Knowledge
+from hsystem.kg.graph import KnowledgeGraph
+from hsystem.kg.rules import ScopeRule
+from hsystem.reasoning.grounds import grounds_of
 from hsystem.reasoning.ranges import between_readings, narrow, run_on
 from hsystem.risk.scores import Scorer
 
@@ -25,25 +27,31 @@ class Case:
         self._ranges = {key: (one.low, one.high) for key, one in self.narrowed.items()}
         self._without: dict[str, Knowledge] = {}
         self._stand_ins = {key: one.findings for key, one in self.narrowed.items()}
-        self.stated = Knowledge(values, (), self._ranges).remembering(graph.memory, [*values, *self._ranges])
-        masked = {key for key, when in graph.masked_when.items() if when.reduce(self.stated) is True}
+        self.stated = Knowledge(values, (), self._ranges)
+        self._sign = graph.rules.signatures.sign
+        self._sign(self.stated, [*values, *self._ranges])
+        masked = {key for key, when in graph.rules.unknowns.masked_when.items() if when.reduce(self.stated) is True}
         self.scorer = Scorer({key: as_told[key] for key in values if key not in masked}, graph, self.doubted)
 
-        self.scope_rule = self._first(graph.scopes)
-        self.scope = values["scope"] = cast(Scope, self.scope_rule.value)
-        self.stated.note("scope")
-        asked = {key for key, asked in graph.asked.items() if asked.when.reduce(self.stated) is True}
+        self.scope_rule = self._first(graph.rules.scopes)
+        self.scope = values["scope"] = cast(Scope, self.scope_rule.scope)
+        self._sign(self.stated, ["scope"])
+        asked = {key for key, asked in graph.rules.unknowns.asked.items() if asked.when.reduce(self.stated) is True}
         # Treatment that may have been given counts as not given, so that a doubt delays no antidote.
         self.open = (self.doubted | asked) - values.keys() - {"given"}
         self.known = replace(self.stated, open=self.open)
-        self.known.note(*self.open)
-        for flag, key in graph.while_open.items():
+        self._sign(self.known, self.open)
+        for flag, key in graph.rules.unknowns.while_open.items():
             if key in self.open:
                 self.settle(flag, True)
-        self._asked_as: dict[str, tuple[str, ...]] = {key: (graph.asked[key].asked_as,) for key in asked}
+        self._asked_as: dict[str, tuple[str, ...]] = {key: (graph.rules.unknowns.asked[key].asked_as,) for key in asked}
         for key in self.doubted:  # One question settles a doubted drug and its class.
-            if narrower := [other for other in sorted(self.doubted) if key in graph.concepts[other].ancestors]:
-                self._asked_as[key] = (max(narrower, key=lambda other: len(graph.concepts[other].ancestors)),)
+            if narrower := [
+                other for other in sorted(self.doubted) if key in graph.terminology.concepts[other].ancestors
+            ]:
+                self._asked_as[key] = (
+                    max(narrower, key=lambda other: len(graph.terminology.concepts[other].ancestors)),
+                )
 
     def __copy__(self) -> "Case":
         """A case in which another profile can record its own decisions."""
@@ -53,21 +61,21 @@ class Case:
         twin.known = replace(self.known, values=dict(self.known.values), open=twin.open)
         return twin
 
-    def _first(self, verdicts: Sequence[Verdict]) -> Verdict:
+    def _first(self, rules: Sequence[ScopeRule]) -> ScopeRule:
         return next(
-            verdict
-            for verdict in verdicts
-            if verdict.when.reduce(self.stated) is True and self.doubted.issuperset(verdict.when_doubted)
+            rule
+            for rule in rules
+            if rule.when.reduce(self.stated) is True and self.doubted.issuperset(rule.when_doubted)
         )
 
     def settle(self, key: str, value: Value) -> None:
         self.known.values[key] = value
-        self.known.note(key)
+        self._sign(self.known, (key,))
 
     def leave_open(self, key: str, depends_on: Iterable[str]) -> None:
         self.known.values.pop(key, None)
         self.open.add(key)
-        self.known.note(key)
+        self._sign(self.known, (key,))
         self._asked_as[key] = tuple(depends_on)
 
     def without(self, key: str) -> Knowledge:
@@ -75,14 +83,14 @@ class Case:
         if key not in self._without:
             values = self.known.values.copy()
             del values[key]
-            self._without[key] = Knowledge(values, self.open | {key}, self._ranges, self.graph.memory, self.known.bits)
-            self._without[key].note(key)
+            self._without[key] = Knowledge(values, self.open | {key}, self._ranges, self.known.signature)
+            self._sign(self._without[key], (key,))
         return self._without[key]
 
     def work_out(self, score: str) -> None:
         """Let rules use a score. To ask for it is to ask for its missing inputs."""
         tally = self.scorer.tally(score)
-        self._ranges[score], self._stand_ins[score] = (tally.low, tally.high), self.graph.scores[score].inputs
+        self._ranges[score], self._stand_ins[score] = (tally.low, tally.high), self.graph.rules.scores[score].inputs
         self.leave_open(score, tally.missing)
 
     def to_ask(self, keys: Iterable[str]) -> list[str]:
@@ -90,37 +98,10 @@ class Case:
 
     def explain(self, condition: Condition, language: str) -> tuple[list[str], list[str]]:
         """The findings behind a condition's outcome, and the conventions of ours that it rests on."""
-        keys, conventions = self._grounds(condition)
-        if self._stand_ins:
+        keys, conventions = grounds_of(condition, self.known)
+        if not self._stand_ins.keys().isdisjoint(keys):
             assumed = (text for key in keys if key in self.narrowed for text in self.narrowed[key].conventions)
             conventions = tuple({text["en"]: text for text in (*conventions, *assumed)}.values())
             keys = tuple({own: None for key in keys for own in self._stand_ins.get(key, (key,))})
         found = self.findings.found
         return [key for key in keys if key in found], [text[language] for text in conventions] if conventions else []
-
-    def _grounds(self, condition: Condition) -> Grounds:
-        """Of a junction, only the parts that agree with how it came out count."""
-        known, memory = self.known, self.graph.memory
-        state = id(condition), known.bits & memory.mask(condition)
-        if grounds := memory.grounds.get(state):
-            return grounds
-        outcome = condition.reduce(known)
-        if isinstance(condition, Junction):
-            agreeing = [part for part in condition.parts if _agrees(part.reduce(known), outcome)]
-            # One part that fails is enough to fail them all.
-            below = [self._grounds(part) for part in agreeing[: 1 if outcome is False and not condition.any else None]]
-        elif isinstance(condition, Not):
-            below = [self._grounds(condition.part)]
-        else:  # That PCC was not given is not shown by quoting what was.
-            unmet_choice = outcome is False and isinstance(condition, Is) and isinstance(condition.value, str)
-            below = [] if unmet_choice else [((condition.key,), ())]
-        own = self.graph.conventions.get(id(condition))
-        used = [own] * (outcome is not False) if own else []
-        used += [convention for _, theirs in below for convention in theirs]
-        keys = dict.fromkeys(key for theirs, _ in below for key in theirs)
-        grounds = memory.grounds[state] = tuple(keys), tuple({text["en"]: text for text in used}.values())
-        return grounds
-
-
-def _agrees(part: Reduced, whole: Reduced) -> bool:
-    return part is whole if isinstance(whole, bool) else part is not False
