@@ -109,6 +109,43 @@ def test_an_empty_box_affirms_nothing_at_any_width(form, unticked):
         assert re.search("hypertension|高血压", view) and "gcs 14" in view, columns
 
 
+# Each field's options, then a statement under the form. The word in braces shows that its phrase was read.
+FORMS = [
+    (
+        {
+            "History: ": ["Long-term {warfarin}", "Chronic {kidney} disease", "Previous {seizure}", "{Diabetes}"],
+            "CT findings: ": ["Obstructive {hydrocephalus}", "Signs of uncal {herniation}", "{Spot} sign"],
+        },
+        "Takes {aspirin} 75 mg daily.",
+    ),
+    (
+        {
+            "既往史：": ["长期口服{华法林}", "慢性{肾衰竭}", "{癫痫}", "{糖尿病}"],
+            "CT：": ["急性梗阻性{脑积水}", "中线移位伴{脑疝}", "破入{脑室}"],
+        },
+        "口服{阿司匹林}100mg。",
+    ),
+]
+
+
+@pytest.mark.parametrize(("fields", "statement"), FORMS, ids=["en", "zh"])
+@pytest.mark.parametrize("option", ["{box} {words}", "{words} {box}"])
+def test_a_wrapped_form_affirms_what_is_ticked_and_nothing_else(fields, statement, option):
+    random = Random(7)
+    for _ in range(100):
+        boxes = random.choice([("☐", "☒"), ("□", "☑"), ("[ ]", "[x]")])
+        ticked = {words: random.random() < 0.4 for options in fields.values() for words in options}
+        lines = [
+            label + " ".join(option.format(box=boxes[ticked[one]], words=one) for one in random.sample(options, 3))
+            for label, options in fields.items()
+        ]
+        form = "\n".join([*lines, statement])
+        text = wrapped(re.sub("[{}]", "", form), random.randint(30, 90))
+        affirmed = re.sub(r"[^\n,]*\?", "", lay_out(text).text)
+        for words, is_ticked in (ticked | {statement: True}).items():
+            assert (re.split("[{}]", words)[1].lower() in affirmed) == (is_ticked and words in form), text
+
+
 def test_wrapping_changes_at_most_two_plans_in_a_hundred(prose, advisor, statuses):
     random, changed = Random(2), 0
     for text in random.sample(prose, 100):

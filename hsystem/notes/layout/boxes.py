@@ -32,7 +32,7 @@ _EARLIER_FIELD = lazy("[0-9:]")
 _MEASURED = lazy(
     r"(?!.*(?:[<>≤≥]|\b(?:or|over|than|last|within)\b|以上|以下|[内于])).*[0-9] ?(?:ml|mm|cm|mmhg|毫升|分)"
 )
-_BULLET = lazy(r"\s*(?:[-*+•]|[0-9]{1,2}[.)、])?\s*")
+_BULLET = lazy(r"\s*+(?:[-*+•]|[0-9]{1,2}[.)、])?\s*+")
 _TRIM = " \t,、/;|"
 _LONGEST_LABEL = 120
 
@@ -171,14 +171,21 @@ def _reading(line: Traced, folded: str, group: Group, label: Traced) -> Traced:
     return joined(parts[:-1])
 
 
+def between_boxes(line: str, boxes: Sequence[Box]) -> list[str]:
+    """The text before the first box, between each two, and after the last."""
+    edges = [0, *(edge for box in boxes for edge in box[:2]), len(line)]
+    return [line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
 def _groups(line: str, folded: str, boxes: Sequence[Box]) -> Iterator[Group]:
     """Boxes belong together until a label or a gap comes between them."""
-    edges = [0, *(edge for box in boxes for edge in box[:2]), len(line)]
-    texts = [folded[start:end].strip(_TRIM) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    texts = [text.strip(_TRIM) for text in between_boxes(folded, boxes)]
     floor, first = 0, 0
     for count in range(1, len(boxes) + 1):
         if count == len(boxes) or _parts_groups(*texts[count - 1 : count + 2]):
-            group = _group(line, folded, boxes[first:count], floor, edges[2 * count + 1])
+            group = _group(
+                line, folded, boxes[first:count], floor, boxes[count].start if count < len(boxes) else len(line)
+            )
             yield group
             floor, first = group.end, count
 

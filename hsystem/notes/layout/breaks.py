@@ -82,9 +82,9 @@ def line_breaks(lines: Sequence[Line]) -> Iterator[tuple[int, Break]]:
 
 
 def _is_full(line: str, following: str, widest: int) -> bool:
-    """Letters differ in width, so there is some slack."""
+    """There is some slack, since letters differ in width, and a box takes more room in some fonts than in others."""
     word = following.split(maxsplit=1)[0]
-    needed = width(line) + 4 if HAS_HAN.match(word) else 1.2 * width(f"{line} {word}")
+    needed = width(line) + 4 + len(BOX.findall(line)) if HAS_HAN.match(word) else 1.2 * width(f"{line} {word}")
     return needed > widest >= _NARROWEST_FORM
 
 

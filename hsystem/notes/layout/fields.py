@@ -50,7 +50,7 @@ _UNFILLED_FIELD = lazy(
 )
 _EMPTY_CELL = lazy(rf"(?:^|(?<=\t))(?:{LETTER}|[()/ ]){{1,40}}:(?:\t\t(?=[^\t]*:)|\t\s*$)")
 _HAS_BLANK = lazy(f"__|{_UNCIRCLED}", clue=f"__|/ ?{any_of(FORMS.no)}")
-_TABS = lazy(r" *\t[ \t]*")
+_TABS = lazy(r"(?<! ) *+\t[ \t]*")
 _LONGEST_LABEL, _LONGEST_ROW = 50, 100
 
 

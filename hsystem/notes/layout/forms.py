@@ -17,8 +17,9 @@ _LONGEST_QUESTION = 160
 _BARE_LABEL = lazy(r"(?:[0-9]{1,2}[.)、] ?)?[^0-9,.;:。]{2,50}")
 _OPTION_END = lazy(r"[。;\t]|\.$|\. |  ")
 _REST_OF_OPTION = lazy(r"\s*+[^.。;:?\s](?:[^.。;:?\s]|\.[0-9]| (?![^\s:]{1,8}:|\s))*+(?![:?])(?<! )")
-_OPENS_FIELD = lazy(rf"\s*+(?:[a-z /]{{1,30}}:|{any_of(FORMS.fields)} {{0,4}}[e0-9]|[-*•] |[0-9]{{1,2}}[.)、]\D)")
+_OPENS_FIELD = lazy(rf"\s*+(?:[a-z /]{{1,30}}:|{any_of(FORMS.fields)} {{0,4}}e?[0-9]|[-*•] |[0-9]{{1,2}}[.)、]\D)")
 _FEW_WORDS = lazy(r"[^\s,0-9]{1,8}|[ -~]{1,20}(?<![0-9])")
+_FRAGMENT = lazy("[^0-9,.;:?。]+")
 _COMMA = lazy("[,，、]")
 _LAST_CLAUSE = lazy(r"(?:\([^()]*\)|[^.。;])++(?<=[:?])$")
 
@@ -30,16 +31,19 @@ def read_forms(lines: Sequence[Line], entries: list[Entry]) -> list[Line]:
     if signs.has_any:
         lines = list(_cut_options_in_doubt(lines, signs))
     read: list[Line] = []
+    is_emptied = False  # The line above was a field with nothing ticked, so options below it have no other label.
     for are_options, run in groupby(lines, lambda line: signs.has_any and _holds_only_options(line.words, signs)):
         if are_options:
             options = [line.words for line in run]
             chosen = [words for option in options if (words := read_boxes(option, signs, entries)).text.strip()]
             offered = (text.strip(_BULLET) for option in options for text in BOX.split(option.folded))
-            read += _under_label(read, chosen, all(not text or is_answer(text) for text in offered))
+            are_answers = all(not text or is_answer(text) for text in offered)
+            read += _under_label([] if is_emptied and not are_answers else read, chosen, are_answers)
             continue
         for line in run:
             words = read_fields(read_boxes(line.words, signs, entries)) if line.words.text else line.words
-            if words.text.strip() or not line.words.text.strip():  # An emptied line must not end a section.
+            is_emptied = bool(line.words.text.strip()) and not words.text.strip()
+            if not is_emptied:  # As a blank line, it would end a section.
                 read.append(line.saying(words))
     return read
 
@@ -80,7 +84,8 @@ def _rest_of_option(above: Line | None, head: Traced, has_boxes: bool) -> int:
     runs_on = (first.islower() and not above.words.text.islower()) or (first.isdigit() and last in BREAKS.seldom_last)
     is_label = has_boxes and first.isupper() and rest.end() == len(head.text.rstrip())
     may_belong = runs_on or (_FEW_WORDS.fullmatch(rest[0].strip()) and not is_label)
-    return rest.end() if is_hanging or (above.may_go_on and may_belong) else 0
+    is_fragment = not has_boxes and _FRAGMENT.fullmatch(head.folded)
+    return rest.end() if is_hanging or (above.may_go_on and may_belong) or (above.likely_goes_on and is_fragment) else 0
 
 
 def _holds_only_options(line: Traced, signs: Signs) -> bool:
@@ -94,7 +99,7 @@ def _holds_only_options(line: Traced, signs: Signs) -> bool:
 def _under_label(read: list[Line], chosen: Sequence[Traced], are_answers: bool) -> Iterator[Line]:
     """Takes the label, if there is one, off the end of `read`: alone it would affirm what was not ticked."""
     answers = [option.strip(_BULLET) for option in chosen]
-    above = next((back for back in (1, 2) if len(read) >= back and read[-back].words.text.strip()), 0)
+    above = next((back for back in (1, 2) if len(read) >= back and read[-back].words.folded.strip()), 0)
     if above and all(is_answer(answer.folded) for answer in answers):
         line = read[-above].words
         folded = line.folded.rstrip()

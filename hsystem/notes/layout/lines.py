@@ -16,6 +16,7 @@ class Line(NamedTuple):
     is_whole: bool = False  # A table's row or a title, which is never joined to another line.
     is_title: bool = False
     may_go_on: bool = False  # The next word would not have fitted, yet nothing shows that it belongs here.
+    likely_goes_on: bool = False  # The same, and the note is wrapped elsewhere or the words are mid-phrase.
 
     def saying(self, words: Traced) -> "Line":
         return self if words is self.words else self._replace(words=words)

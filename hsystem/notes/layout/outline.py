@@ -99,7 +99,8 @@ class Outline:
                 parent = enclosing[-1][1] if enclosing else lead_in
                 self.parts.append(Part(BlockKind.LIST_ITEM, (start, end), parent))
                 self._read_line(start, line, section.heading, label, lead_in, parent)
-                enclosing.append((indent, self._last_sentence(start + item.end(), end)))
+                if start + item.end() < end:
+                    enclosing.append((indent, self._last_sentence(start + item.end(), end)))
                 section.body.add(BlockKind.LIST_ITEM)
             else:
                 opening = _LABEL.match(f";{line}")

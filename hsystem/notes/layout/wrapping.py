@@ -15,6 +15,7 @@ from hsystem.notes.layout.boxes import BOX
 from hsystem.notes.layout.breaks import LIKELY, SURE, Break, line_breaks
 from hsystem.notes.layout.cues import LABEL, Cue
 from hsystem.notes.layout.lines import Line
+from hsystem.notes.layout.options import option_breaks
 from hsystem.notes.layout.patterns import any_of, lazy
 from hsystem.notes.layout.seams import Brim, brim_of, seam
 from hsystem.notes.layout.traced import Traced, joined, width
@@ -27,6 +28,7 @@ _BARE_COST = 1.0  # And for each line that is not full, yet ends with no punctua
 _MOST_TRUST = 2.0  # What a note that is plainly wrapped adds for each full line.
 _WORD = lazy(r"\S{1,200}")
 _CHINESE_WORD = lazy(r"(?:[A-Za-z0-9./]{1,200}|.)[，。、；：）”]{0,3}")
+_MID_PHRASE = (Cue.NEVER_LAST, Cue.SELDOM_LAST, Cue.NEVER_FIRST, Cue.SELDOM_FIRST)
 # Places inside a line where it could have ended.
 _INLINE = {
     Cue.SECTION: lazy(rf"[。;.] *{any_of(FORMS.sections)}:"),
@@ -57,6 +59,9 @@ def unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
         return
     texts = [line.words.text.rstrip() for line in lines if line.words.text and not line.is_whole]
     closed, brim = _closed(breaks, texts)
+    settled = dict(option_breaks(breaks, [line.words.folded for line in lines]))
+    closed = {number for number in breaks if settled.get(number, number in closed)}
+    is_wrapped = any(breaks[number].is_full for number in closed)
     parts: list[Traced | str] = []
     for number, line in enumerate(lines):
         words = line.words.strip() if parts else line.words
@@ -65,7 +70,8 @@ def unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
             parts += words[: len(words.text.rstrip()) - dropped], glue
         else:
             may_go_on = number in breaks and breaks[number].is_full
-            yield Line(joined([*parts, words]) if parts else words, line.is_whole, line.is_title, may_go_on)
+            is_likely = may_go_on and (is_wrapped or not breaks[number].cues.isdisjoint(_MID_PHRASE))
+            yield Line(joined([*parts, words]) if parts else words, line.is_whole, line.is_title, may_go_on, is_likely)
             parts = []
 
 
