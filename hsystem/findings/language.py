@@ -44,14 +44,19 @@ class Times(NamedTuple):
     month_day: Pattern
     numbered_day: Pattern
     day_number: Pattern
+    three_days_ago: Pattern
     two_days_ago: Pattern
     yesterday: Pattern
     next_day: Pattern
     today: Pattern
+    last_night: Pattern
     clock: Pattern
-    before_dawn: Pattern
+    elapsed: Pattern
+    before_noon: Pattern
     after_noon: Pattern
+    midday: Pattern
     night: Pattern
+    part_of_day: Pattern
     last_dose: Pattern
     hours_ago: Pattern
 

@@ -13,6 +13,7 @@ _LONGEST_TIME = 64  # Characters.
 _YEARS = range(1900, 2200)
 # 26/03/14 has its year at either end; 24:00 is the next day's; and Windows writes midnight as 上午 12:00.
 _TWO_READINGS = re.compile(r"^ *[0-9]{2}[-/.](?:0?[0-9]|1[0-2])[-/.][0-9]{2}(?![0-9])|[ t]24[:：时点]|上午 ?12")
+_DOTTED_CLOCK = re.compile(r"(?<=[ Tt][0-9]{2})\.(?=[0-9]{2} *$)")  # `fromisoformat` would read 08.10 as 08:00:00.1.
 
 
 class Period(NamedTuple):
@@ -64,6 +65,7 @@ class Period(NamedTuple):
 def read_date(written: object) -> date | None:
     """A date, with its time of day if it has one. None if it has no year, or day and month could be swapped."""
     if isinstance(written, str) and len(written) <= _LONGEST_TIME:
+        written = _DOTTED_CLOCK.sub(":", written)
         for kind in (date, datetime):
             try:
                 return read_date(kind.fromisoformat(written.strip().upper()))

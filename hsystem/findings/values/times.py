@@ -13,18 +13,37 @@ from hsystem.findings.values.numbers import in_digits
 _LABELS = ("TIME", "ONSET_AT", "ARRIVAL_AT")
 _MONTHS = TIMES.month.pattern.split("|")
 _MONTH = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DAY, _YEAR = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?", r"(?:[ ,-]+(?P<year>(?:19|20)[0-9]{2})(?! ?h))?"
+_DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
+_YEAR = r"(?:[ ,/-]*(?P<year>(?:19|20)[0-9]{2}(?! ?h\b| ?h[ro])|(?<=[a-z][/-])[0-9]{2}(?![0-9:])))?"
+_NOT_A_CLOCK = r"(?![0-9:]| ?[ap]\.?m\b)"
 _DATES = [
     TIMES.year_month_day,
     TIMES.month_day,
-    re.compile(rf"(?<![0-9:]){_DAY}(?: of)?[ -]?{_MONTH}{_YEAR}"),
-    re.compile(rf"\b{_MONTH} {_DAY}(?![0-9:]){_YEAR}"),
+    re.compile(rf"(?P<year>(?:19|20)[0-9]{{2}})[/-]{_MONTH}[/-]{_DAY}"),
+    re.compile(rf"(?<![0-9:])(?<![0-9][.h])(?<![0-9] : ){_DAY}(?: of)?[ /-]?{_MONTH}{_YEAR}"),
+    re.compile(rf"\b{_MONTH}(?: the |[ /-]){_DAY}{_NOT_A_CLOCK}{_YEAR}"),
     re.compile(
-        r"(?<![0-9:])(?P<first>[0-9]{1,2})(?:[/-]|\.(?=[0-9]{1,2}\.[0-9]))(?P<second>[0-9]{1,2})(?![0-9:])"
+        rf"(?<![0-9:])(?P<first>[0-9]{{1,2}})(?:[/-]|\.(?=[0-9]{{1,2}}\.[0-9]))(?P<second>[0-9]{{1,2}}){_NOT_A_CLOCK}"
         r"(?:[/.-](?P<year>[0-9]{4}|[0-9]{2})(?![0-9:]))?"
     ),
 ]
-_RELATIVE_DAYS = ((TIMES.two_days_ago, -2), (TIMES.yesterday, -1), (TIMES.next_day, 1), (TIMES.today, 0))
+_RELATIVE_DAYS = (
+    (TIMES.three_days_ago, -3),
+    (TIMES.two_days_ago, -2),
+    (TIMES.yesterday, -1),
+    (TIMES.next_day, 1),
+    (TIMES.today, 0),
+)
+# Not the numeral in a weekday's name, as in 周三.
+_NUMBER_WORD = re.compile(
+    r"\b(?:(?:twen|thir|for|fif)ty[ -])?[a-z]{3,9}\b|(?<![周期拜])[〇零一二两三四五六七八九十]{1,4}"
+)
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_CHINESE_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
+_MINUTES_TO = re.compile(r" less ([0-9]{1,2})")  # As the idioms write "a quarter to".
+_LONGEST = 200  # Characters.
+_SMALL_HOURS = 5  # Until then, a time "at night" is after midnight.
+_FIRST_YEAR = 1969  # Of those that two digits can mean, as in POSIX.
 _DAY_WORDS_BEFORE = 16  # Characters.
 _LEAP_YEAR = 2000  # For a date with no year.
 _FARTHEST_DAYS, _FARTHEST_BY_CLOCK_ALONE = 31, 10  # Days and hours. Farther apart, the order could be either.
@@ -104,15 +123,34 @@ def read_times(mentions: Sequence[Mention], folded: str) -> dict[int, Time]:
 
 
 def parse_time(words: str, before: str = "") -> Time:
-    """`before` are the words that lead up to it, which may name the day."""
-    text = CLOCK_IDIOMS.rewritten(words)
-    text = text if text.isascii() else in_digits(text)
+    """`before` are the words that lead up to it, which may name the day and the part of the day."""
+    text = CLOCK_IDIOMS.rewritten(_NUMBER_WORD.sub(_digits, words[:_LONGEST]))
     days, calendar, rest = _day(text)
+    hour = _hour(rest, part[0] if (part := TIMES.part_of_day.search(before)) else "")
     if not days:
-        relative = (day for pattern, day in _RELATIVE_DAYS if pattern.search(f"{before} {text}"))
-        days = (day,) if (day := next(relative, None)) is not None else ()
+        said = f"{before} {text}"
+        days = tuple(day for pattern, day in _RELATIVE_DAYS if pattern.search(said))[:1]
         calendar = "relative" if days else None
-    return Time(_hour(rest), days, calendar)
+        if hour is not None and hour < _SMALL_HOURS and TIMES.last_night.search(said):
+            hour += 24
+    if hour is not None and hour >= 24:
+        hour, days = hour - 24, tuple(day + 1 for day in days)
+    return Time(None if hour is None else _exact(hour), days, calendar)
+
+
+def _exact(hour: float) -> float:
+    """So that one time is one number, however it was worked out."""
+    hours, minutes = divmod(round(hour * 60), 60)
+    return hours + minutes / 60
+
+
+def _digits(word: re.Match[str]) -> str:
+    """One number at a time, since "eleven thirty" is two."""
+    if word[0] in _ORDINALS:
+        return f"{_ORDINALS.index(word[0]) + 1}th"
+    if (len(word[0]) == 4 or word[0][0] in "〇零") and (digits := word[0].translate(_CHINESE_DIGITS)).isdigit():
+        return digits  # A year, 二〇二六, or minutes, 零五.
+    return word[0] if word[0] == "half" else in_digits(word[0])
 
 
 def _day(text: str) -> tuple[tuple[int, ...], Calendar | None, str]:
@@ -127,7 +165,8 @@ def _day(text: str) -> tuple[tuple[int, ...], Calendar | None, str]:
 
 def _ordinals(parts: dict[str, str | None]) -> tuple[int, ...]:
     numbers = {name: int(part) for name, part in parts.items() if part and part.isdigit()}
-    year = numbers.get("year", _LEAP_YEAR)
+    if (year := numbers.get("year", _LEAP_YEAR)) < 100:
+        year = _FIRST_YEAR + (year - _FIRST_YEAR) % 100
     if "first" in numbers:
         readings = [(numbers["first"], numbers["second"]), (numbers["second"], numbers["first"])]
     else:
@@ -135,18 +174,27 @@ def _ordinals(parts: dict[str, str | None]) -> tuple[int, ...]:
     days = []
     for month, day in readings:
         with suppress(ValueError):
-            days.append(date(year + 2000 * (year < 100), month, day).toordinal())
+            days.append(date(year, month, day).toordinal())
     return tuple(days)
 
 
-def _hour(text: str) -> float | None:
-    if not (clock := TIMES.clock.search(text)):
+def _hour(text: str, part_of_day: str) -> float | None:
+    """From the midnight that begins the day. The one that ends it is 24."""
+    if not (clock := TIMES.clock.search(text := TIMES.elapsed.sub(" ", text))):
         return None
     hour, minute = int(clock["hour"] or clock["hours"]), int(clock["minute"] or clock["minutes"] or 0)
     if hour > 24 or minute > 59:
         return None
-    if hour == 12 and TIMES.before_dawn.search(text):
-        hour = 0
-    elif hour < 12 and TIMES.after_noon.search(text) and not (hour < 5 and TIMES.night.search(text)):
-        hour += 12
-    return hour % 24 + minute / 60
+    if minutes_to := _MINUTES_TO.match(text, clock.end()):
+        hour, minute = (hour - 1) or 12, 60 - int(minutes_to[1]) % 60
+    return _on_24_hour_clock(hour, f"{part_of_day} {text}") + minute / 60
+
+
+def _on_24_hour_clock(hour: int, words: str) -> int:
+    if not 0 < hour <= 12:
+        return hour
+    if TIMES.before_noon.search(words):
+        return hour % 12
+    if TIMES.after_noon.search(words) or (hour < _SMALL_HOURS and TIMES.midday.search(words)):
+        return hour % 12 + 12
+    return hour + 12 if hour >= _SMALL_HOURS and TIMES.night.search(words) else hour
