@@ -7,7 +7,6 @@ from typing import NoReturn
 
 import typer
 
-from hsystem.cli import assess, batch, icp, kg, ner, plan, pool, risk, serve, sparql
 from hsystem.core.errors import HsystemError
 
 _EXTRAS = {
@@ -16,26 +15,37 @@ _EXTRAS = {
     "skl2onnx onnxmltools",
     "ray": "ray",
 }
-
-# Rich's tracebacks can show local variables, and so a note.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(plan.plan)
-app.command()(batch.batch)
-app.command()(serve.serve)
-app.command()(assess.evaluate)
-app.command()(sparql.sparql)
-app.add_typer(ner.app, name="ner")
-graph = typer.Typer(no_args_is_help=True, help="The knowledge graph: check it, export it, fit its weights.")
-graph.command()(kg.check)
-graph.command()(sparql.export)
-graph.command()(assess.fit)
-app.add_typer(graph, name="kg")
-risk.app.command()(pool.pool)
-app.add_typer(risk.app, name="risk")
-app.add_typer(icp.app, name="icp")
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # More than one plan makes; nearly all of those last until it ends.
+_SECONDS_BETWEEN_THREADS = 0.0002  # At Python's 5 ms, the thread that loads the tagger spends its time waiting.
 
 
-@app.callback()
+def application(only_plan: bool = False) -> typer.Typer:
+    """`only_plan` spares a plan the time that the other commands take to import."""
+    from hsystem.cli import plan
+
+    # Rich's tracebacks can show local variables, and so a note.
+    app = typer.Typer(callback=_hsystem, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.command()(plan.plan)
+    if only_plan:
+        return app
+    from hsystem.cli import assess, batch, icp, kg, ner, pool, risk, serve, sparql
+
+    app.command()(batch.batch)
+    app.command()(serve.serve)
+    app.command()(assess.evaluate)
+    app.command()(sparql.sparql)
+    app.add_typer(ner.app, name="ner")
+    graph = typer.Typer(no_args_is_help=True, help="The knowledge graph: check it, export it, fit its weights.")
+    graph.command()(kg.check)
+    graph.command()(sparql.export)
+    graph.command()(assess.fit)
+    app.add_typer(graph, name="kg")
+    risk.app.command()(pool.pool)
+    app.add_typer(risk.app, name="risk")
+    app.add_typer(icp.app, name="icp")
+    return app
+
+
 def _hsystem() -> None:
     """From the admission note of an intracerebral haemorrhage to a cited plan."""
 
@@ -43,8 +53,11 @@ def _hsystem() -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # A redirected report must not lose its Chinese.
+    if only_plan := sys.argv[1:2] == ["plan"]:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        sys.setswitchinterval(_SECONDS_BETWEEN_THREADS)
     try:
-        app()
+        application(only_plan)()
     except HsystemError as error:
         _refuse(str(error))
     except OSError as error:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from hsystem.cli.main import app
+from hsystem.cli.main import application
 from hsystem.risk import tabular
 
 
@@ -62,4 +62,4 @@ def folder(trained, tmp_path_factory):
 @pytest.fixture
 def risk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return lambda line: CliRunner().invoke(app, ["risk", *line.split()], catch_exceptions=False)
+    return lambda line: CliRunner().invoke(application(), ["risk", *line.split()], catch_exceptions=False)
