@@ -1,29 +1,26 @@
 """The causes of a bleed: rules that point to each, and descriptions to compare a patient with."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.kg.condition_compiler import ConditionCompiler
 from hsystem.kg.conditions import Condition
 from hsystem.kg.triples import Texts, Triples
 
 
-@dataclass(frozen=True, slots=True)
-class CauseRule:
+class CauseRule(NamedTuple):
     cause: str
     weight: float
     when: Condition
     text: Texts
 
 
-@dataclass(frozen=True, slots=True)
-class Feature:
+class Feature(NamedTuple):
     description: str
     when: Condition
     about_cause: bool
 
 
-@dataclass(frozen=True, slots=True)
-class CauseModel:
+class CauseModel(NamedTuple):
     rules: list[CauseRule]
     features: list[Feature]
     descriptions: dict[str, str]

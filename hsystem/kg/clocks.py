@@ -1,7 +1,7 @@
 """Time targets, and the events that start and stop them."""
 
-from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from hsystem.core.results import Source
 from hsystem.kg.condition_compiler import ConditionCompiler
@@ -14,8 +14,7 @@ _READERS = ("onset", "arrival", "scan")
 _LONGEST_HOURS = 24 * 365
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(NamedTuple):
     """It has one of `read_as`, `done_by` and `reaches`."""
 
     label: Texts
@@ -24,8 +23,7 @@ class Event:
     reaches: Between | None
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(NamedTuple):
     key: str
     label: Texts
     measure: str

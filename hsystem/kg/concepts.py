@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 from hsystem.kg.traits import INHERITED, Trait
 from hsystem.kg.triples import Node, Texts, Triples
@@ -11,8 +12,7 @@ _TRAITS = {trait.value: trait for trait in Trait}
 NONE = "none"  # The lowest option of a choice that grades a flag.
 
 
-@dataclass(frozen=True, slots=True)
-class Scale:
+class Scale(NamedTuple):
     unit: str
     factor: float
     offset: float

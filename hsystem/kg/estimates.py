@@ -1,7 +1,7 @@
 """Bounds on a measurement that the note does not give, from what it does say."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.kg.concepts import Concept
 from hsystem.kg.condition_compiler import ConditionCompiler
@@ -10,8 +10,7 @@ from hsystem.kg.formulas import Formula, compile_formula
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 
 
-@dataclass(frozen=True, slots=True)
-class Estimate:
+class Estimate(NamedTuple):
     key: str
     when: Condition
     low: Formula | None

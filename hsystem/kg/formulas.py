@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Container, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.kg.triples import Node
 
@@ -31,8 +31,7 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Formula:
+class Formula(NamedTuple):
     text: str
     inputs: tuple[str, ...]
     value: Callable[[Numbers], float]

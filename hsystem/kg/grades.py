@@ -1,15 +1,14 @@
 """The words that give a grade, a class or a past event."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.kg.concepts import Concept
 from hsystem.kg.lexicon import Lexicon
 from hsystem.kg.triples import Node, Triples
 
 
-@dataclass(frozen=True, slots=True)
-class GradeWords:
+class GradeWords(NamedTuple):
     levels: Mapping[str, Lexicon[int]]  # By grade. A choice's level is the place of its option.
     numbering: Lexicon[str]  # "Grade", "stage" and 期 make a numeral a grade.
     joints: Lexicon[str]  # What may stand between a grade and its mention.

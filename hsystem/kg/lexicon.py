@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from hsystem.core.folding import fold
@@ -30,6 +31,11 @@ def _key(word: str) -> str:
     return word[:-1] if word.endswith("s") and not word.endswith("ss") else word
 
 
+@cache  # The graph's phrases only, most of which are in several lexicons.
+def _keys(phrase: str) -> tuple[str, ...]:
+    return tuple(map(_key, _TOKEN.findall(fold(phrase))))
+
+
 def tokenise(folded: str) -> list[Token]:
     return [
         (word if len(word := match[0]) < _SHORTEST_VARIED else _key(word), match.start(), match.end())
@@ -42,8 +48,8 @@ class Lexicon(Generic[T]):
         self._trie: dict[str, Any] = {}
         for phrase, entry in phrases:
             branch = self._trie
-            for word in _TOKEN.findall(fold(phrase)):
-                branch = branch.setdefault(_key(word), {})
+            for key in _keys(phrase):
+                branch = branch.setdefault(key, {})
             if entry not in (entries := branch.setdefault(_ENTRIES, [])):
                 entries.append(entry)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import inf
-from typing import Literal, cast, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from hsystem.core.results import Source
 from hsystem.kg.condition_compiler import ConditionCompiler
@@ -14,8 +14,7 @@ from hsystem.kg.weights import cite
 OrderList = Literal["once", "standing"]
 
 
-@dataclass(frozen=True, slots=True)
-class WeightDose:
+class WeightDose(NamedTuple):
     per_kg: float
     unit: str
     most: float
@@ -48,16 +47,14 @@ class Form:
     local: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Hospital:
+class Hospital(NamedTuple):
     neurosurgery: bool
     lacks: frozenset[str]
     prefers: frozenset[str]
     lightest_kg: float
 
 
-@dataclass(frozen=True, slots=True)
-class Ordering:
+class Ordering(NamedTuple):
     forms: tuple[Form, ...]  # By rank.
     hospital: Hospital
     second_to: dict[str, tuple[str, ...]]

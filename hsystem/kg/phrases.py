@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
-from typing import Literal, cast, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from hsystem.core.results import Source
 from hsystem.kg.condition_compiler import ConditionCompiler
@@ -15,8 +15,7 @@ Role = Literal["action", "manner", "timing", "deadline", "first", "note", "other
 _WORDLESS = ("ground", "detail")
 
 
-@dataclass(frozen=True, slots=True)
-class Topic:
+class Topic(NamedTuple):
     """A question that the plan answers in one line."""
 
     key: str
@@ -30,8 +29,7 @@ class Topic:
     while_unknown: Texts
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(NamedTuple):
     role: Role
     rank: float
     when: Condition

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.kg.causes import CauseModel, compile_causes
 from hsystem.kg.clocks import Target, compile_clocks, compile_trends
@@ -17,8 +18,7 @@ from hsystem.kg.unknowns import Unknowns, compile_unknowns
 from hsystem.kg.weights import Measure, compile_measures, differing
 
 
-@dataclass(frozen=True, slots=True)
-class ScopeRule:
+class ScopeRule(NamedTuple):
     scope: str
     text: Texts
     when: Condition
@@ -26,8 +26,7 @@ class ScopeRule:
     withholds_doses: bool  # The graph's doses are for adults.
 
 
-@dataclass(frozen=True, slots=True)
-class AlertRule:
+class AlertRule(NamedTuple):
     key: str
     text: Texts
     when: Condition

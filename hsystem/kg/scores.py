@@ -1,8 +1,8 @@
 """Bedside scores and yes-or-no criteria, from their Turtle form."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from hsystem.core.results import Source
 from hsystem.kg.concepts import Concept
@@ -13,8 +13,7 @@ from hsystem.kg.triples import Node, Texts, Triples, ranked
 from hsystem.kg.weights import cite
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     """A line of a score's chart."""
 
     label: Texts
@@ -23,15 +22,13 @@ class Row:
     inputs: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Band:
+class Band(NamedTuple):
     start: float  # It ends where the next one starts.
     rate: float | None
     category: Texts
 
 
-@dataclass(frozen=True, slots=True)
-class Rates:
+class Rates(NamedTuple):
     """The published rate of an outcome, in per cent: by band, or by a formula of the score."""
 
     label: Texts
@@ -39,8 +36,7 @@ class Rates:
     source: Source
 
 
-@dataclass(frozen=True, slots=True)
-class Scorecard:
+class Scorecard(NamedTuple):
     key: str
     label: Texts
     when: Condition  # It bears on the diagnosis.
@@ -60,8 +56,7 @@ class Scorecard:
     source: Source | None
 
 
-@dataclass(frozen=True, slots=True)
-class Checklist:
+class Checklist(NamedTuple):
     key: str
     label: Texts
     particular: tuple[str, ...]

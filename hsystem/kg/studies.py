@@ -1,6 +1,6 @@
 """Published studies, with the figures of each predictor in those who had the outcome and those who did not."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.core.results import Source, Value
 from hsystem.kg.condition_compiler import ConditionCompiler
@@ -9,16 +9,14 @@ from hsystem.kg.triples import Node, Texts, Triples, ranked
 from hsystem.kg.weights import cite
 
 
-@dataclass(frozen=True, slots=True)
-class Figures:
+class Figures(NamedTuple):
     finding: str
     groups: tuple[str, str] | None  # Of a measurement, as printed: with the outcome, and without.
     counts: dict[Value, tuple[int, int]]  # Of each level, likewise.
     unknown_as: Texts
 
 
-@dataclass(frozen=True, slots=True)
-class Cohort:
+class Cohort(NamedTuple):
     key: str
     label: Texts
     measure: str

@@ -21,10 +21,13 @@ class NodeFault(GraphError):
 class Node:
     """Properties go by local name: `weight` is hs:weight, `prefLabel` is skos:prefLabel."""
 
+    __slots__ = ("identifier", "is_local", "kinds", "name", "properties")
+
     def __init__(self, identifier: str) -> None:
         self.identifier = identifier
         self.name = local_name(identifier)
         self.is_local = False
+        self.kinds: tuple[str, ...] = ()
         self.properties: dict[str, list[Node | pyoxigraph.Literal]] = {}
 
     def fault(self, problem: str, name: str = "") -> NodeFault:
@@ -34,10 +37,11 @@ class Node:
         return fault
 
     def is_a(self, kind: str) -> bool:
-        return any(node.name == kind for node in self.nodes("type"))
+        return kind in self.kinds
 
     def nodes(self, name: str) -> list["Node"]:
-        return [value for value in self.properties.get(name, ()) if isinstance(value, Node)]
+        values = self.properties.get(name)
+        return [value for value in values if isinstance(value, Node)] if values else []
 
     def node(self, name: str) -> "Node":
         if len(found := self.nodes(name)) != 1:
@@ -45,10 +49,11 @@ class Node:
         return found[0]
 
     def literals(self, name: str) -> list[pyoxigraph.Literal]:
-        return [value for value in self.properties.get(name, ()) if not isinstance(value, Node)]
+        values = self.properties.get(name)
+        return [value for value in values if not isinstance(value, Node)] if values else []
 
     def strings(self, name: str) -> list[str]:
-        return [literal.value for literal in self.literals(name)]
+        return [literal.value for literal in self.literals(name)] if name in self.properties else []
 
     def string(self, name: str, default: str | None = None) -> str:
         for value in self.properties.get(name, ()):
@@ -71,38 +76,43 @@ class Node:
         return self.string(name, default)
 
     def number(self, name: str, default: float | None = None) -> float:
+        if default is not None and name not in self.properties:
+            return float(default)
         try:
             return float(self.string(name, None if default is None else str(default)))
         except ValueError:
             raise self.fault(f"needs a number as its {name}", name) from None
 
     def flag(self, name: str) -> bool:
-        return self.string(name, "") == "true"
+        return name in self.properties and self.string(name, "") == "true"
 
     def texts(self, name: str, required: bool = True) -> Texts:
+        if not required and name not in self.properties:
+            return {}
         texts = {literal.language or "": literal.value for literal in self.literals(name)}
-        if (texts or required) and not texts.keys() >= {"en", "zh"}:
+        if (texts or required) and not ("en" in texts and "zh" in texts):
             raise self.fault(f"needs a {name} in both en and zh", name)
         return texts
 
 
+class _Nodes(dict[object, Node]):
+    def __missing__(self, term: object) -> Node:
+        node = self[term] = Node(str(term))
+        return node
+
+
 class Triples:
     def __init__(self, quads: Iterable[pyoxigraph.Quad], local: Iterable[object] = ()) -> None:
-        self._nodes: dict[object, Node] = {}
-        self._kinds: dict[str, dict[Node, None]] = defaultdict(dict)
+        nodes, self._kinds = _Nodes(), defaultdict[str, dict[Node, None]](dict)
         for quad in quads:
-            subject, name, value = self._node(quad.subject), local_name(quad.predicate.value), quad.object
-            target = value if isinstance(value, pyoxigraph.Literal) else self._node(value)
+            subject, name, value = nodes[quad.subject], local_name(quad.predicate.value), quad.object
+            target = value if isinstance(value, pyoxigraph.Literal) else nodes[value]
             subject.properties.setdefault(name, []).append(target)
             if name == "type" and isinstance(target, Node):
+                subject.kinds += (target.name,)
                 self._kinds[target.name][subject] = None
         for term in local:
-            self._node(term).is_local = True
-
-    def _node(self, term: object) -> Node:
-        if term not in self._nodes:
-            self._nodes[term] = Node(str(term))
-        return self._nodes[term]
+            nodes[term].is_local = True
 
     def all(self, *kinds: str) -> list[Node]:
         return [node for kind in kinds for node in self._kinds[kind] if not node.flag("disabled")]

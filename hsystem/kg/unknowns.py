@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.kg.concepts import Concept
 from hsystem.kg.condition_compiler import ConditionCompiler
@@ -11,8 +12,7 @@ from hsystem.kg.traits import Trait
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 
 
-@dataclass(frozen=True, slots=True)
-class QuestionRule:
+class QuestionRule(NamedTuple):
     """While `when` holds, silence on a finding leaves it unknown, and the plan may ask for it."""
 
     when: Condition
@@ -20,8 +20,7 @@ class QuestionRule:
     question: Texts
 
 
-@dataclass(frozen=True, slots=True)
-class ConflictRule:
+class ConflictRule(NamedTuple):
     """When its condition holds, one finding cannot be trusted."""
 
     doubts: str

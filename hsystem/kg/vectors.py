@@ -35,7 +35,7 @@ class Vectors:
 
     def __init__(self, vocabulary: Sequence[str], vectors: NDArray[np.floating], rarity: NDArray[np.floating]) -> None:
         self._rows = {unit: row for row, unit in enumerate(vocabulary)}
-        self._vectors, self._rarity = vectors.astype(np.float16), rarity.astype(np.float16)
+        self._vectors, self._rarity = vectors.astype(np.float16, copy=False), rarity.astype(np.float16)
 
     @classmethod
     def read(cls, path: Path) -> "Vectors":

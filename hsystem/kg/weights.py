@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from math import inf
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from hsystem.core.results import Scope, Source
 from hsystem.kg.condition_compiler import MEASURE, ConditionCompiler
@@ -14,8 +14,7 @@ from hsystem.kg.triples import Node, Texts, Triples
 _GROUPS = ("diagnostic", "surgery", "rescue", "drugs")
 
 
-@dataclass(frozen=True, slots=True)
-class PerKg:
+class PerKg(NamedTuple):
     low: float
     high: float
     unit: str

@@ -1,6 +1,6 @@
 """The graph's phrases, labels and values, in one language."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.core.results import Language, Value
 from hsystem.kg.condition_compiler import MEASURE
@@ -9,8 +9,7 @@ from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.weights import Rule
 
 
-@dataclass(frozen=True, slots=True)
-class GraphWording:
+class GraphWording(NamedTuple):
     graph: KnowledgeGraph
     language: Language
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -48,8 +47,7 @@ class Option(NamedTuple):
     words: Range
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """A label and its options, with the stretch of the line that they take."""
 
     label: Range
@@ -58,8 +56,7 @@ class Group:
     end: int
 
 
-@dataclass(frozen=True)
-class Signs:
+class Signs(NamedTuple):
     """Some signs are boxes only in company: ■ and ● are also bullets, and "[]" is what a lost citation leaves."""
 
     has_any: bool
