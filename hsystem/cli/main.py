@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import NoReturn
 
@@ -15,8 +16,6 @@ _EXTRAS = {
     "skl2onnx onnxmltools",
     "ray": "ray",
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # More than one plan makes; nearly all of those last until it ends.
-_SECONDS_BETWEEN_THREADS = 0.0002  # At Python's 5 ms, the thread that loads the tagger spends its time waiting.
 
 
 def application(only_plan: bool = False) -> typer.Typer:
@@ -54,8 +53,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # A redirected report must not lose its Chinese.
     if only_plan := sys.argv[1:2] == ["plan"]:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        sys.setswitchinterval(_SECONDS_BETWEEN_THREADS)
+        _tune_for_one_plan()
     try:
         application(only_plan)()
     except HsystemError as error:
@@ -71,6 +69,14 @@ def main() -> None:
         )
     finally:
         gc.freeze()  # Python need not look for garbage on its way out.
+
+
+def _tune_for_one_plan() -> None:
+    """Python's and the libraries' defaults suit a long run. This one lasts under a second, most of it loading."""
+    gc.set_threshold(1_000_000)  # More objects than a plan makes. Nearly all of them are needed until it ends.
+    sys.setswitchinterval(0.0002)  # At 5 ms, the thread that loads the tagger spends its time waiting for its turn.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on the other cores.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them opens every installed package.
 
 
 def _refuse(message: str) -> NoReturn:

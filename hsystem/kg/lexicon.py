@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from hsystem.core.folding import fold
@@ -31,7 +31,7 @@ def _key(word: str) -> str:
     return word[:-1] if word.endswith("s") and not word.endswith("ss") else word
 
 
-@cache  # The graph's phrases only, most of which are in several lexicons.
+@lru_cache(maxsize=16_384)  # Most of the graph's phrases are in several lexicons.
 def _keys(phrase: str) -> tuple[str, ...]:
     return tuple(map(_key, _TOKEN.findall(fold(phrase))))
 

@@ -1,8 +1,10 @@
 """A user's risk model, fed by the findings of a note. It changes no plan item."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
@@ -10,12 +12,18 @@ from hsystem.core.errors import ModelError
 from hsystem.core.results import Finding, Result, Risk, RiskInput, Scope, Value
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.reasoning.wording import Wording
-from hsystem.risk.model.card import Input
-from hsystem.risk.model.risk_model import RiskModel
+
+if TYPE_CHECKING:
+    from hsystem.risk.model.card import Input
+    from hsystem.risk.model.risk_model import RiskModel
 
 
 def load_models(folders: Sequence[str | Path], graph: KnowledgeGraph) -> list[RiskModel]:
     """Each goes by its folder's name, with its digest where two folders have one name."""
+    if not folders:
+        return []
+    from hsystem.risk.model.risk_model import RiskModel  # Slow to import.
+
     models = [RiskModel.load(folder) for folder in {Path(folder).resolve(): folder for folder in folders}.values()]
     names = [model.name for model in models]
     for model in models:
