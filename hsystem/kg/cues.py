@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.core.spans import ATTRIBUTE_OF, Assertion
 from hsystem.kg.lexicon import Lexicon
@@ -26,8 +27,7 @@ class Cue:
         return not self.targets or label in self.targets
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class CueWords:
+class CueWords(NamedTuple):
     triggers: Lexicon[Cue]
     context_words: Lexicon[Cue]  # Kept apart, since in one lexicon a longer phrase would hide a trigger inside it.
     headings: Lexicon[str]  # Each gives its section.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.kg.concepts import Concept, names_of
 from hsystem.kg.cues import CueWords, compile_cues
@@ -13,8 +14,7 @@ from hsystem.kg.traits import Trait
 from hsystem.kg.triples import Triples
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class SoughtNames:
+class SoughtNames(NamedTuple):
     """Names that are looked for in the text itself, in case the tagger misses or mislabels them."""
 
     back_up: Lexicon[Concept]  # With the decoys, so that "disc herniation" hides "herniation".

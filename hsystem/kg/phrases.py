@@ -1,7 +1,6 @@
 """How a plan is said: its fixed words, the decisions that lead it, and the clauses of its sentences."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from math import inf
 from typing import Literal, NamedTuple, cast, get_args
 
@@ -46,8 +45,7 @@ class Clause(NamedTuple):
     local: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Phrases:
+class Phrases(NamedTuple):
     texts: Mapping[str, Texts]
     topics: tuple[Topic, ...]
     of_rule: Mapping[str, Sequence[Clause]]

@@ -1,7 +1,6 @@
 """What follows from the findings, under one guideline profile."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from hsystem.kg.causes import CauseModel, compile_causes
@@ -32,8 +31,7 @@ class AlertRule(NamedTuple):
     when: Condition
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Rules:
+class Rules(NamedTuple):
     measures: Sequence[Measure]  # Each comes after those whose outcome it uses.
     measures_by_profile: Mapping[str, Sequence[Measure]]
     elsewhere: Mapping[str, Sequence[Measure]]  # By other profile, the measures that it could decide otherwise.

@@ -1,7 +1,6 @@
 """What to do about a finding that the record leaves unknown, or cannot be trusted on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from hsystem.kg.concepts import Concept
@@ -28,8 +27,7 @@ class ConflictRule(NamedTuple):
     needs_stated_change: bool  # Coming later in the text is not enough to show that the patient changed.
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Unknowns:
+class Unknowns(NamedTuple):
     """Each mapping is by finding."""
 
     asked: Mapping[str, QuestionRule]  # The most important first.

@@ -85,6 +85,7 @@ def test_a_plan_imports_no_heavy_library(root):
     modules = set(done.stdout.decode().split())
     assert "onnxruntime" in modules
     assert not modules & {"torch", "spacy", "pandas", "transformers", "gensim", "rdflib"}
+    assert not modules & {"hsystem.cli.batch", "hsystem.risk.model"}
 
 
 def test_similar_past_cases_are_shown_and_change_no_item(command, advisor, tmp_path):
