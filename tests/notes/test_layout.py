@@ -4,6 +4,8 @@ import re
 import textwrap
 from pathlib import Path
 from random import Random
+from time import process_time
+from timeit import timeit
 
 import pytest
 
@@ -170,20 +172,48 @@ def test_invisible_characters_and_ligatures_change_nothing(prose):
         assert lay_out(marked.replace("fi", "ﬁ").replace("fl", "ﬂ")).text == lay_out(text).text
 
 
-def test_jumbled_forms_and_tables_keep_valid_offsets():
+def test_a_terminals_colours_are_no_part_of_the_note():
+    layout = lay_out("\x1b[32m67F\x1b[0m, on \x1b[1;31mwarfarin\x1b(B\x1b[m\x1b[K.")
+    assert (layout.text, quoted(layout, "warfarin")) == ("67f, on warfarin.", "warfarin")
+
+
+# Signs that mean something to some step of layout.
+SIGNS = [*"\n\t |:?☐☒✓■○_*#->([/.。\r\v\u2028\u200bİﬁ²①", "[ ]", "[x]", "<br>", "&#10;", "**", "1.", "No", "\n\n"]
+
+
+@pytest.mark.parametrize(
+    "repeated", ["_", " ", "\t", "| ", "☐ a ", "☐ a\n", "a: ", "- a\n", "1. ", "(a ", "血", "a,\n"]
+)
+def test_the_time_taken_is_linear_in_the_length(repeated):
+    def seconds(length):
+        text = f"Seizure: ☒ No x{repeated * (length // len(repeated))}b\nc"
+        return timeit(lambda: lay_out(text).blocks, timer=process_time, number=1)
+
+    short = min(seconds(2000) for _ in range(3))
+    assert any(seconds(32_000) < 3 * 16 * short for _ in range(3))
+
+
+@pytest.mark.parametrize("signs", [None, SIGNS], ids=["words", "signs"])
+def test_jumbled_forms_and_tables_keep_valid_offsets(signs):
     random = Random(5)
     pieces = [re.findall(r"\w+|\W", text) for text, _ in VIEWS]
     for _ in range(400):
         parts = [*random.choice(pieces), "\n", *random.choice(pieces)]
         for _ in range(random.randint(1, 5)):
             at = random.randrange(len(parts))
-            parts[at : at + random.randint(0, 2)] = random.choices(random.choice(pieces))
+            parts[at : at + random.randint(0, 2)] = random.choices(signs or random.choice(pieces))
         layout = lay_out(text := "".join(parts))
         for start in range(0, len(layout.text), 7):
             first, last = layout.to_original(start, start + random.randint(1, 30))
             assert 0 <= first < last <= len(text)
             assert all(0 <= begin < end <= start for begin, end in layout.context_at(start))
         assert all(block.text and block.text == text[slice(*block.original)] for block in layout.blocks)
+
+
+@pytest.mark.parametrize("text", ["Meds\n\x00\n[ ] warfarin", "诊断：1.\n○\n 2.高血压", "■\n\t- 400"])
+def test_a_line_or_a_list_item_with_no_words_is_harmless(text):
+    layout = lay_out(text)
+    assert all(begin < end for start in range(len(layout.text)) for begin, end in layout.context_at(start))
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ _BRACKET_OR_UNIT = lazy(
 )
 _DOSE_OR_PERIOD = lazy(r" ?(?:mg|days?|weeks?|months?|years?|hours?|[天周月年]|小时)(?![/a-z])")
 _LEADER = lazy(r"(?<=[\w)])[:：]? ?(?:\.{4,}|…{2,}|(?:\. ){4,}) ?(?=[\w<>☐□☑☒])", clue=r"\. ?\.|……")
-_FILLED_BLANK = lazy(r"_{2,}+ ?([^_\s][^_\t]{0,30}?) ?_{2,}+")
+_FILLED_BLANK = lazy(r"(?<!_)_{2,}+ ?([^_\s][^_\t]{0,30}?) ?_{2,}+")
 _BLANK = rf"_{{2,}}+(?: ?/ ?_{{2,}}+){{0,2}}(?: ?{UNIT})?"
 _UNCIRCLED = rf"(?<![a-z])\(?{any_of(FORMS.yes)} ?/ ?{any_of(FORMS.no)}\)?"
 # A blank needs its label's colon, since names and dates are also masked with underscores.

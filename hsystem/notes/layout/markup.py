@@ -21,6 +21,7 @@ _SIGN = lazy(
 _SPLIT_DECIMAL = lazy(r"(?<=[0-9]\.) (?=[0-9]{1,2} ?(?:mm|cm|m ?l)(?![a-z])( [a-z])?)", clue=r"\.(?<=[0-9]\.) [0-9]")
 _LIST_NUMERAL = lazy(r"(?:(?:^|[\n;；。]) *[0-9]{1,2}|[:：] *1)\.$")
 _SIZE_WORD = lazy(rf"(?i)(?:{any_of(SENTENCES.before_a_size)}[a-z]*|[0-9] ?[x×])[^.,;]{{0,12}}\.$")
+_TERMINAL_CODE = lazy(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\(B)")  # Left in, the code for green reads as a man of 32.
 _EXCEL_ESCAPE = lazy("(?i)_x000D_(\r?\n)?", clue="_")
 _WRAPPING_TAG = lazy(r"</?(?:div|span|p|font)(?: [a-z]{1,20}=[^<>\n]{1,200})?>", clue="<")
 _LINE_TAG = lazy(r"(?i)<br ?/?>", clue="<")
@@ -42,7 +43,7 @@ _LINE_MARK = lazy(
 
 def without_markup(text: Traced) -> Traced:
     """Every kind of line break becomes "\\n"."""
-    text = without_hl7(text).sub(_ENTITY, _entity).sub(_SIGN, _plain)
+    text = without_hl7(text.sub(_TERMINAL_CODE, lambda _: "")).sub(_ENTITY, _entity).sub(_SIGN, _plain)
     text = text.sub(_LINE_TAG, lambda _: "\v")  # Inside a table's cell it must not end the row.
     text = text.sub(_EXCEL_ESCAPE, lambda _: "\n").sub(_WRAPPING_TAG, lambda _: "").sub(_STRUCK, lambda _: "")
     for pattern in _EMPHASIS:
