@@ -68,10 +68,10 @@ def html_text(markup: str, missed: Missed) -> str:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Tree())  # Or it stops, unheard, at 10 MB.
     root: Element = etree.fromstring(f"<html>{_CLOSING.sub('', markup)}".encode(), parser)
     _keep_last_radio(root)
-    return _lines(_Reader(missed).text(root, _Inherited())).replace(_KEPT_SPACE, " ")
+    return _lines(_HtmlReader(missed).text(root, _Inherited())).replace(_KEPT_SPACE, " ")
 
 
-class _Reader:
+class _HtmlReader:
     def __init__(self, missed: Missed) -> None:
         self._missed = missed
         self._tables = 0  # Read so far.

@@ -110,7 +110,7 @@ class _Story:
 
 
 @dataclass(slots=True)
-class _Field:
+class _RtfField:
     settings: dict[str, int] = field(default_factory=dict)
     entries: list[str] = field(default_factory=list)
     instruction: str = ""
@@ -139,14 +139,14 @@ class _Group:
     in_table: bool = False
     font: int | None = None
     stand_ins: int = 1  # The characters that follow a Unicode one, for readers that lack it.
-    form: _Field | None = None
+    form: _RtfField | None = None
 
 
 def rtf_text(data: bytes, missed: Missed) -> str:
-    return _Reader(missed).read(data)
+    return _RtfReader(missed).read(data)
 
 
-class _Reader:
+class _RtfReader:
     def __init__(self, missed: Missed) -> None:
         self._missed, self._body = missed, _Story()
         self._groups = [_Group(self._body)]
@@ -227,7 +227,7 @@ class _Reader:
             group.place = word
             group.is_raised |= word == "msup"
         elif word == "field":
-            group.opened, group.form = word, _Field()
+            group.opened, group.form = word, _RtfField()
         elif word == "fldrslt":
             group.is_skipped = group.form is not None and group.form.answer() is not None
         elif word in ("fftype", "ffres", "ffdefres") and group.form:

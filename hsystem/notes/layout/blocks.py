@@ -29,7 +29,7 @@ class Block:
     column_heading: str = ""
 
 
-class Entry(NamedTuple):
+class PendingBlock(NamedTuple):
     """A box or a cell, before the view is put together."""
 
     kind: BlockKind

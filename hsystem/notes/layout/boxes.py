@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from hsystem.notes.layout.blocks import BlockKind, Entry, Range
+from hsystem.notes.layout.blocks import BlockKind, PendingBlock, Range
 from hsystem.notes.layout.patterns import HAN, HAS_HAN, LETTER, any_of, lazy
 from hsystem.notes.layout.traced import Edit, Traced, joined
 from hsystem.notes.layout.words import ANSWERS, FORMS
@@ -47,7 +47,7 @@ class Option(NamedTuple):
     words: Range
 
 
-class Group(NamedTuple):
+class OptionGroup(NamedTuple):
     """A label and its options, with the stretch of the line that they take."""
 
     label: Range
@@ -56,7 +56,7 @@ class Group(NamedTuple):
     end: int
 
 
-class Signs(NamedTuple):
+class BoxSigns(NamedTuple):
     """Some signs are boxes only in company: ■ and ● are also bullets, and "[]" is what a lost citation leaves."""
 
     has_any: bool
@@ -66,7 +66,7 @@ class Signs(NamedTuple):
     has_ticked_blank: bool
 
     @classmethod
-    def of(cls, folded: str) -> "Signs":
+    def of(cls, folded: str) -> "BoxSigns":
         signs = set(BOX.findall(folded))
         return cls(
             bool(signs),
@@ -109,8 +109,8 @@ class Signs(NamedTuple):
         return True
 
 
-def read_boxes(line: Traced, signs: Signs, entries: list[Entry]) -> Traced:
-    """The line as it would be written without boxes. Each box is added to `entries`."""
+def read_boxes(line: Traced, signs: BoxSigns, pending_blocks: list[PendingBlock]) -> Traced:
+    """The line as it would be written without boxes. Each box is added to `pending_blocks`."""
     folded = line.folded
     if not (signs.has_any and (boxes := signs.boxes(folded))):
         return line
@@ -120,8 +120,10 @@ def read_boxes(line: Traced, signs: Signs, entries: list[Entry]) -> Traced:
         label = line[slice(*group.label)].strip(" \t:：?？|")
         for box, words in group.options:
             whole = line[min(box.start, words[0]) : max(box.end, words[1])]
-            entries.append(Entry(BlockKind.FORM_FIELD, whole.original or (0, 1), bool(box.ticked), label.text))
-        new = _reading(line, folded, group, label)
+            pending_blocks.append(
+                PendingBlock(BlockKind.FORM_FIELD, whole.original or (0, 1), bool(box.ticked), label.text)
+            )
+        new = _without_boxes(line, folded, group, label)
         end = len(folded) - len(folded[group.end :].lstrip(_TRIM if new else _TRIM + ".。"))
         goes_on = bool(new) and end < len(folded) and folded[end] not in ".。"
         edits.append((group.start, end, joined([new, "; " * goes_on])))
@@ -140,7 +142,7 @@ def is_answer(text: str) -> bool:
     return match is not None and text[match.end() :].lstrip()[:1] in ("", "(", ",", ":", "-")
 
 
-def _reading(line: Traced, folded: str, group: Group, label: Traced) -> Traced:
+def _without_boxes(line: Traced, folded: str, group: OptionGroup, label: Traced) -> Traced:
     is_chinese = bool(HAS_HAN.search(folded, group.start, group.end))
     chosen: list[Traced] = []
     for box, (start, end) in group.options:
@@ -148,9 +150,9 @@ def _reading(line: Traced, folded: str, group: Group, label: Traced) -> Traced:
         if words.folded.count("(") != words.folded.count(")"):  # The brackets hold further boxes.
             words = words.strip(" ()（）")
         if box.ticked:
-            chosen.append(words or sign.reading("有" if is_chinese else "yes"))
+            chosen.append(words or sign.replaced_by("有" if is_chinese else "yes"))
         elif box.ticked is None:
-            chosen.append(words if is_answer(words.folded) else joined([words, sign.reading("?")]))
+            chosen.append(words if is_answer(words.folded) else joined([words, sign.replaced_by("?")]))
     if not chosen:
         if _MEASURED.fullmatch(label.folded) and not _ANSWER.match(folded, group.options[0].words[0]):
             return label  # "Right putamen, 13 ml ☐ IVH"
@@ -174,12 +176,12 @@ def between_boxes(line: str, boxes: Sequence[Box]) -> list[str]:
     return [line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _groups(line: str, folded: str, boxes: Sequence[Box]) -> Iterator[Group]:
+def _groups(line: str, folded: str, boxes: Sequence[Box]) -> Iterator[OptionGroup]:
     """Boxes belong together until a label or a gap comes between them."""
     texts = [text.strip(_TRIM) for text in between_boxes(folded, boxes)]
     floor, first = 0, 0
     for count in range(1, len(boxes) + 1):
-        if count == len(boxes) or _parts_groups(*texts[count - 1 : count + 2]):
+        if count == len(boxes) or _separates_groups(*texts[count - 1 : count + 2]):
             group = _group(
                 line, folded, boxes[first:count], floor, boxes[count].start if count < len(boxes) else len(line)
             )
@@ -187,7 +189,7 @@ def _groups(line: str, folded: str, boxes: Sequence[Box]) -> Iterator[Group]:
             floor, first = group.end, count
 
 
-def _parts_groups(earlier: str, between: str, later: str) -> bool:
+def _separates_groups(earlier: str, between: str, later: str) -> bool:
     """Each is the text between two boxes."""
     if between.endswith((":", "?")) or _GAP.search(between):
         return True
@@ -199,7 +201,7 @@ def _parts_groups(earlier: str, between: str, later: str) -> bool:
     )
 
 
-def _group(line: str, folded: str, boxes: Sequence[Box], floor: int, ceiling: int) -> Group:
+def _group(line: str, folded: str, boxes: Sequence[Box], floor: int, ceiling: int) -> OptionGroup:
     lead = _words_before(line, folded, floor, boxes[0].start)
     tail = _words_after(line, folded, boxes[-1].end, ceiling)
     inner = [_trimmed(folded, box.end, following.start) for box, following in pairwise(boxes)]
@@ -209,7 +211,7 @@ def _group(line: str, folded: str, boxes: Sequence[Box], floor: int, ceiling: in
         cut = max((colon.end() for colon in _COLON.finditer(folded, start, end)), default=start)
         cut = answer.start() if answer and (len(boxes) > 1 or cut > start) else cut
         options = map(Option, boxes, [_trimmed(folded, cut, end), *inner])
-        return Group((start, cut), list(options), start, boxes[-1].end)
+        return OptionGroup((start, cut), list(options), start, boxes[-1].end)
     end = tail[1]
     answer = _ANSWER.match(folded, *tail)
     if answer and inner and is_answer(folded[slice(*inner[0])]) and not is_answer(folded[slice(*tail)]):
@@ -217,9 +219,9 @@ def _group(line: str, folded: str, boxes: Sequence[Box], floor: int, ceiling: in
         end = tail[1]
     if lead[0] == lead[1] and inner and answer and is_answer(folded[slice(*inner[0])]) and ceiling == len(line):
         lead = _trimmed(folded, end, ceiling)  # "☒ Yes ☐ No  Takes warfarin"
-        return Group(lead, list(map(Option, boxes, [*inner, tail])), boxes[0].start, ceiling)
+        return OptionGroup(lead, list(map(Option, boxes, [*inner, tail])), boxes[0].start, ceiling)
     start = lead[0] if lead[0] < lead[1] else boxes[0].start
-    return Group(lead, list(map(Option, boxes, [*inner, tail])), start, max(end, boxes[-1].end))
+    return OptionGroup(lead, list(map(Option, boxes, [*inner, tail])), start, max(end, boxes[-1].end))
 
 
 def _boxes_follow(folded: str, boxes: Sequence[Box], lead: Range, tail: Range) -> bool:

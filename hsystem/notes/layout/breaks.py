@@ -7,16 +7,16 @@ from functools import cached_property
 from itertools import pairwise
 
 from hsystem.notes.layout.boxes import BOX
-from hsystem.notes.layout.cues import STOP, Cue, Habits, cues
+from hsystem.notes.layout.cues import STOP, BreakCue, WritingHabits, cues
 from hsystem.notes.layout.fields import is_row
-from hsystem.notes.layout.lines import Line
+from hsystem.notes.layout.lines import NoteLine
 from hsystem.notes.layout.outline import ITEM
 from hsystem.notes.layout.patterns import HAS_HAN, lazy
 from hsystem.notes.layout.traced import width
 from hsystem.notes.layout.words import BREAKS
 
-_BINDING = {cue for cue in Cue if cue.binds}
-_PUNCTUATED = {Cue.SENTENCE_END, Cue.COLON, Cue.COMMA}
+_BINDING = {cue for cue in BreakCue if cue.binds}
+_PUNCTUATED = {BreakCue.SENTENCE_END, BreakCue.COLON, BreakCue.COMMA}
 LIKELY, SURE = 1.5, 5.0
 _NO_STOPS = -2.0  # In a note with no full stop at all, a line that ends without one says less.
 _WIDEST_HEADING, _NARROWEST_FORM = 10, 20
@@ -32,7 +32,7 @@ class Break:
     following: str
     is_chinese: bool
     is_full: bool  # Whether the next word would have made it about the widest line of the note.
-    cues: frozenset[Cue]
+    cues: frozenset[BreakCue]
     odds: float
 
     @property
@@ -50,7 +50,7 @@ class Break:
         return not self.cues & _PUNCTUATED and not self.is_sure and width(self.line.strip()) > _WIDEST_HEADING
 
 
-def line_breaks(lines: Sequence[Line]) -> Iterator[tuple[int, Break]]:
+def line_breaks(lines: Sequence[NoteLine]) -> Iterator[tuple[int, Break]]:
     """Those that may not have been meant, each with the number of the line that it ends."""
     texts = [line.words.text for line in lines]
     can_join = [bool(text.strip()) and not line.is_whole for line, text in zip(lines, texts, strict=True)]
@@ -62,7 +62,7 @@ def line_breaks(lines: Sequence[Line]) -> Iterator[tuple[int, Break]]:
     numerals = set(map(int, _NUMERAL.findall("\n".join(texts))))
     boxed = [line.words.folded for line in lines if BOX.search(line.words.folded)]
     boxes_lead = any(BOX.split(text)[-1].strip() or _BOX_FIRST.search(text) for text in boxed)
-    habits, widest = Habits(has_capitals, numerals, boxes_lead), max(map(width, texts))
+    habits, widest = WritingHabits(has_capitals, numerals, boxes_lead), max(map(width, texts))
     has_han = [not text.isascii() and bool(HAS_HAN.search(text)) for text in texts]
     leads: dict[int, str] = {}  # For a line that probably goes on from the one before, that line.
     for number in numbers:
@@ -70,13 +70,13 @@ def line_breaks(lines: Sequence[Line]) -> Iterator[tuple[int, Break]]:
         is_full = not rows[number] and _is_full(line, following, widest)
         found = frozenset(cues(lead + line.strip(), following.strip(), is_full, habits))
         if _is_cut_denial(texts[number - 1] if number else "", line, following):
-            found |= {Cue.DENIAL}
+            found |= {BreakCue.DENIAL}
         if rows[number] or rows[number + 1]:
-            found |= {Cue.ROW}
+            found |= {BreakCue.ROW}
         is_chinese = any(has_han[max(number - 3, 0) : number + 3])
         odds = sum(cue.weight for cue in found) + _indent_odds(line, following)
         odds += 0 if has_stops or found & (_PUNCTUATED | _BINDING) else _NO_STOPS
-        if odds >= LIKELY and (Cue.CUT_OPTION in found or not BOX.search(line)):
+        if odds >= LIKELY and (BreakCue.CUT_OPTION in found or not BOX.search(line)):
             leads[number + 1] = line.strip() + " "
         yield number, Break(line, following, is_chinese, is_full, found, odds)
 

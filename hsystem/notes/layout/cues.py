@@ -42,7 +42,7 @@ _CUT_TERMS = {
 }
 
 
-class Cue(IntEnum):
+class BreakCue(IntEnum):
     """Its log odds that the line goes on, and whether it binds: only then can words alone close a break.
 
     The odds are rounded from a logistic fit on the project's annotations, then lowered where a wrong join would stretch
@@ -52,7 +52,7 @@ class Cue(IntEnum):
     weight: float
     binds: bool
 
-    def __new__(cls, weight: float, binds: bool = False) -> "Cue":
+    def __new__(cls, weight: float, binds: bool = False) -> "BreakCue":
         cue = int.__new__(cls, number := len(cls.__members__) + 1)
         cue._value_, cue.weight, cue.binds = number, weight, binds
         return cue
@@ -98,7 +98,7 @@ class Cue(IntEnum):
     ROW = -5.0
 
 
-class Habits(NamedTuple):
+class WritingHabits(NamedTuple):
     """Of the whole note."""
 
     has_capitals: bool  # At the start of lines.
@@ -106,65 +106,65 @@ class Habits(NamedTuple):
     boxes_lead: bool  # Whether boxes come before their words.
 
 
-def cues(line: str, following: str, is_full: bool, habits: Habits) -> Iterator[Cue]:
+def cues(line: str, following: str, is_full: bool, habits: WritingHabits) -> Iterator[BreakCue]:
     """Both lines are stripped."""
     line, following = line[-_NEAR:], following[:_NEAR]
     before, after = fold(line), fold(following)
     is_lower = habits.has_capitals and following[0].islower() and following[:2].islower() and before[-1] not in ".:?"
     if BOX.search(f"{before} {after}") and (cue := _form_cue(before, after, is_full, is_lower, habits.boxes_lead)):
         yield cue
-        yield from [Cue.TERM] * _cuts_term(before, after)
+        yield from [BreakCue.TERM] * _cuts_term(before, after)
         return
     if (number := _cut_number(before, after)) and number["end"] is not None:
-        yield Cue.CUT_NUMBER
+        yield BreakCue.CUT_NUMBER
         return
-    yield from [Cue.DIGITS] * bool(number)
+    yield from [BreakCue.DIGITS] * bool(number)
     ending = list(_ending(line, before, after))
     yield from ending
     numeral = _NUMERAL.match(after)
     if ITEM.match(after) and (not numeral or int(numeral[1]) == 1 or int(numeral[1]) - 1 in habits.numerals):
-        yield Cue.ITEM
+        yield BreakCue.ITEM
     else:
-        yield from [Cue.VALUE] * bool(_VALUE.match(after) and _ENDS_IN_NAME.search(before[-24:]))
-        shows_case = habits.has_capitals and Cue.SENTENCE_END not in ending and not line.isupper()
+        yield from [BreakCue.VALUE] * bool(_VALUE.match(after) and _ENDS_IN_NAME.search(before[-24:]))
+        shows_case = habits.has_capitals and BreakCue.SENTENCE_END not in ending and not line.isupper()
         # Chinese has no spaces, so the end of any phrase before a colon looks like a label.
-        is_mid_phrase = is_han(before[-1]) and (Cue.IN_PROSE in ending or Cue.SELDOM_LAST in ending)
+        is_mid_phrase = is_han(before[-1]) and (BreakCue.IN_PROSE in ending or BreakCue.SELDOM_LAST in ending)
         beginning = _beginning(following, after, shows_case, is_mid_phrase)
-        yield from (cue for cue in beginning if cue is not Cue.OFTEN_FIRST or Cue.SELDOM_LAST not in ending)
+        yield from (cue for cue in beginning if cue is not BreakCue.OFTEN_FIRST or BreakCue.SELDOM_LAST not in ending)
     if before[-1].isdigit() and _UNIT.match(after) and not LABEL.match(after):
-        yield Cue.UNIT
+        yield BreakCue.UNIT
     if _cuts_term(before, after):
-        yield Cue.TERM
+        yield BreakCue.TERM
     if _GAP.search(line) or _GAP.search(following):
-        yield Cue.COLUMNS
+        yield BreakCue.COLUMNS
 
 
-def _form_cue(before: str, after: str, is_full: bool, is_lower: bool, boxes_lead: bool) -> Cue | None:
+def _form_cue(before: str, after: str, is_full: bool, is_lower: bool, boxes_lead: bool) -> BreakCue | None:
     """Beside a line with boxes. An option or label that is cut from its box would be read as a statement."""
     own, next_ = ([text.strip(" ,") for text in BOX.split(line)] for line in (before, after))
     if before[-1] + after[0] in ("[]", "()") or (before[-1] == ":" and after.startswith("__")):
-        return Cue.CUT_OPTION
+        return BreakCue.CUT_OPTION
     if len(own) == 1:
-        return Cue.CUT_OPTION if is_full and is_lower and not re.search("[0-9.]", before + next_[0]) else None
+        return BreakCue.CUT_OPTION if is_full and is_lower and not re.search("[0-9.]", before + next_[0]) else None
     if not own[-1]:
         may_lead = is_full and (boxes_lead or is_lower)
-        return Cue.CUT_OPTION if _parts_box_from_words(before, own, next_, may_lead) else None
+        return BreakCue.CUT_OPTION if _separates_box_from_words(before, own, next_, may_lead) else None
     if len(next_) == 1:
         return None
     if not next_[0]:
         if not next_[1] or (next_[1] in ANSWERS and own[0] and _ENDS_IN_ANSWER.search(own[-1])):
-            return Cue.CUT_OPTION
-        return Cue.IN_OPTIONS if own[0] and own[-1] not in ANSWERS else None
+            return BreakCue.CUT_OPTION
+        return BreakCue.IN_OPTIONS if own[0] and own[-1] not in ANSWERS else None
     if is_full and is_lower:
-        return Cue.CUT_OPTION
+        return BreakCue.CUT_OPTION
     if next_[1] in ANSWERS or after.startswith(("  ", "\t"), len(next_[0])):
-        return Cue.LABEL
+        return BreakCue.LABEL
     if is_han(before[-1]) and own[-1] not in ANSWERS and not LABEL.match(after):
-        return Cue.CUT_OPTION if is_full else Cue.IN_OPTIONS
+        return BreakCue.CUT_OPTION if is_full else BreakCue.IN_OPTIONS
     return None
 
 
-def _parts_box_from_words(line: str, own: list[str], next_: list[str], may_lead: bool) -> bool:
+def _separates_box_from_words(line: str, own: list[str], next_: list[str], may_lead: bool) -> bool:
     """After a line that ends in a box. `own` and `next_` are the texts around the boxes of each line."""
     if own[-2].endswith((".", "。")):
         return True
@@ -172,14 +172,14 @@ def _parts_box_from_words(line: str, own: list[str], next_: list[str], may_lead:
         return True
     texts = BOX.split(line)
     # A box lies nearer to its own words.
-    lean = max(len(text) - len(text.rstrip()) for text in texts) - (len(texts[1]) - len(texts[1].lstrip()))
+    nearer_to_next = max(len(text) - len(text.rstrip()) for text in texts) - (len(texts[1]) - len(texts[1].lstrip()))
     opens_field = LABEL.match(next_[0].partition("(")[0]) or (len(next_) > 1 and next_[1] in ANSWERS)
     may_lead |= own[-2].endswith(":") and len(next_) > 1 and bool(next_[-1])
-    if lean >= 0 and may_lead and not opens_field and len(own + next_) > 3:
+    if nearer_to_next >= 0 and may_lead and not opens_field and len(own + next_) > 3:
         return True
-    if lean < 0 or len(own) == 2 or own[1].endswith(":") or not next_[-1]:
+    if nearer_to_next < 0 or len(own) == 2 or own[1].endswith(":") or not next_[-1]:
         return False
-    return lean > 0 or own[0][-1:] in ("", ":", "?", ".", "。") or own[1] in ANSWERS
+    return nearer_to_next > 0 or own[0][-1:] in ("", ":", "?", ".", "。") or own[1] in ANSWERS
 
 
 def _cut_number(before: str, after: str) -> re.Match[str] | None:
@@ -197,82 +197,82 @@ def _cuts_term(before: str, after: str) -> bool:
     )
 
 
-def _ending(line: str, before: str, after: str) -> Iterator[Cue]:
+def _ending(line: str, before: str, after: str) -> Iterator[BreakCue]:
     last = before[-1]
     if before.rfind("(") > before.rfind(")") and ")" in after:
-        yield Cue.UNCLOSED
+        yield BreakCue.UNCLOSED
     if _ENDS_IN_NUMERAL.search(before[-6:]) or before.endswith(("e.g.", "i.e.")):
-        yield from (Cue.OPENING, Cue.NEVER_LAST)
+        yield from (BreakCue.OPENING, BreakCue.NEVER_LAST)
     elif _ENDS_SENTENCE.search(before):
-        yield Cue.SENTENCE_END
+        yield BreakCue.SENTENCE_END
     elif last == ":":
-        yield Cue.COLON
+        yield BreakCue.COLON
     elif last in ",、":
-        yield Cue.COMMA
+        yield BreakCue.COMMA
     elif last in "([=×<>~/^≥≤" or line[-1] in "“‘":
-        yield Cue.OPENING
+        yield BreakCue.OPENING
     elif last == "-" and before[-2:-1].isalnum():
-        yield Cue.HYPHEN
+        yield BreakCue.HYPHEN
     else:
         yield from _last_word(line, before)
         if STOP.search(before):
-            yield Cue.IN_PROSE
+            yield BreakCue.IN_PROSE
         elif "," not in before and not STOP.search(after):
-            yield Cue.NO_PUNCTUATION
+            yield BreakCue.NO_PUNCTUATION
         if STOP.search(after):
-            yield Cue.FINISHES
+            yield BreakCue.FINISHES
 
 
-def _last_word(line: str, before: str) -> Iterator[Cue]:
+def _last_word(line: str, before: str) -> Iterator[BreakCue]:
     if match := _LAST_WORD.search(before[-24:]):
         word = match[0]
     else:
         word = before[-2:] if is_han(before[-1]) and before[-2:] in _KNOWN_LAST else before[-1]
     lead = before[: -len(word)].rstrip(" ")
     if word in BREAKS.denials and lead.endswith(":") and re.split("[.,;] ", lead[:-1])[-1] in FORMS.reports:
-        yield Cue.NEVER_LAST
+        yield BreakCue.NEVER_LAST
     elif word in ANSWERS and (lead.endswith((":", "?")) or BOX.search(lead[-3:])):
-        yield Cue.OFTEN_LAST
+        yield BreakCue.OFTEN_LAST
     elif word in BREAKS.denials:  # "Alert, no" goes on, but "alcohol no" need not.
         is_opening = lead.endswith(tuple(",.;。")) or lead.rpartition(" ")[2] in BREAKS.never_last
         is_opening |= bool(_ENDS_IN_UNIT.search(lead[-16:])) and "," in lead
-        yield Cue.NEVER_LAST if is_opening else Cue.SELDOM_LAST
+        yield BreakCue.NEVER_LAST if is_opening else BreakCue.SELDOM_LAST
     elif word in BREAKS.never_last and (line.isupper() or not line[-1].isupper()):  # Not "hepatitis A" or "known AS".
-        yield Cue.NEVER_LAST
+        yield BreakCue.NEVER_LAST
     elif word in BREAKS.often_last or _ENDS_IN_UNIT.search(before[-16:]):
-        yield Cue.OFTEN_LAST
+        yield BreakCue.OFTEN_LAST
     elif word in BREAKS.seldom_last or word[-1] in BREAKS.seldom_last_characters:
-        yield Cue.SELDOM_LAST
+        yield BreakCue.SELDOM_LAST
     elif word[-1] in BREAKS.often_last_characters:
-        yield Cue.OFTEN_LAST
+        yield BreakCue.OFTEN_LAST
 
 
-def _beginning(following: str, after: str, shows_case: bool, is_mid_phrase: bool) -> Iterator[Cue]:
+def _beginning(following: str, after: str, shows_case: bool, is_mid_phrase: bool) -> Iterator[BreakCue]:
     first = match[0] if (match := _FIRST_WORD.match(after)) else after[0]
     label = LABEL.match(after)
     if BOX.match(after):
-        yield Cue.BOX
+        yield BreakCue.BOX
     elif first in ",.。;:、)%/×^~=℃°" or following[0] in "”’":
-        yield Cue.CLOSING
+        yield BreakCue.CLOSING
     elif first == "(":
-        yield Cue.SELDOM_FIRST
+        yield BreakCue.SELDOM_FIRST
     elif label and not (shows_case and following[0].islower()) and label[1] in FORMS.sections:
-        yield Cue.SECTION
+        yield BreakCue.SECTION
     elif label and not (shows_case and following[0].islower()) and not is_mid_phrase:
-        yield Cue.LABEL
+        yield BreakCue.LABEL
     elif _ENTRY.match(after):
-        yield Cue.ENTRY
+        yield BreakCue.ENTRY
     elif first.isdigit():
-        yield Cue.NUMBER
+        yield BreakCue.NUMBER
     elif following[0].isupper() and not following.isupper():
         if shows_case:
-            yield Cue.CAPITAL if following[1:2].islower() else Cue.ACRONYM
+            yield BreakCue.CAPITAL if following[1:2].islower() else BreakCue.ACRONYM
     else:
         if shows_case and following[0].isascii() and following[0].isalpha():
-            yield Cue.LOWER_CASE if following[0].islower() else Cue.ACRONYM
+            yield BreakCue.LOWER_CASE if following[0].islower() else BreakCue.ACRONYM
         if first in BREAKS.never_first:
-            yield Cue.NEVER_FIRST
+            yield BreakCue.NEVER_FIRST
         elif first in BREAKS.seldom_first or first in BREAKS.seldom_first_characters:
-            yield Cue.SELDOM_FIRST
+            yield BreakCue.SELDOM_FIRST
         elif first in BREAKS.often_first or first in BREAKS.often_first_characters:
-            yield Cue.OFTEN_FIRST
+            yield BreakCue.OFTEN_FIRST

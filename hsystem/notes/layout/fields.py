@@ -12,9 +12,9 @@ from hsystem.notes.layout.values import (
     NUMBER,
     REFERENCE_WORD,
     UNIT,
+    as_prose,
     is_quantity,
     is_unit,
-    stated,
     with_unit,
 )
 from hsystem.notes.layout.words import ANSWERS, FORMS
@@ -111,11 +111,11 @@ def _pairs(line: Traced) -> Traced | None:
         return None
     cells = line.strip().split(_TABS)
     if len(cells) == 3 and is_unit(cells[2].folded) and is_quantity(cells[1].folded):
-        return stated(cells[0], cells[1], cells[2].folded)
+        return as_prose(cells[0], cells[1], cells[2].folded)
     labels, values = cells[::2], cells[1::2]
     if len(labels) != len(values) or not all(map(_is_pair, labels, values)):
         return None
-    return joined(map(stated, labels, values), "; ")
+    return joined(map(as_prose, labels, values), "; ")
 
 
 def _is_pair(label: Traced, value: Traced) -> bool:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from hsystem.notes.layout.blocks import Entry
-from hsystem.notes.layout.boxes import BOX, Signs, is_answer, read_boxes
+from hsystem.notes.layout.blocks import PendingBlock
+from hsystem.notes.layout.boxes import BOX, BoxSigns, is_answer, read_boxes
 from hsystem.notes.layout.fields import read_fields
-from hsystem.notes.layout.lines import Line
+from hsystem.notes.layout.lines import NoteLine
 from hsystem.notes.layout.marks import with_boxes
 from hsystem.notes.layout.patterns import any_of, lazy
 from hsystem.notes.layout.traced import Traced, joined
@@ -24,43 +24,43 @@ _COMMA = lazy("[,，、]")
 _LAST_CLAUSE = lazy(r"(?:\([^()]*\)|[^.。;])++(?<=[:?])$")
 
 
-def read_forms(lines: Sequence[Line], entries: list[Entry]) -> list[Line]:
-    lines = [line.saying(with_boxes(line.words)) if line.words.text else line for line in lines]
-    signs = Signs.of("\n".join(line.words.folded for line in lines))
+def read_forms(lines: Sequence[NoteLine], pending_blocks: list[PendingBlock]) -> list[NoteLine]:
+    lines = [line.with_words(with_boxes(line.words)) if line.words.text else line for line in lines]
+    signs = BoxSigns.of("\n".join(line.words.folded for line in lines))
     lines = list(_unanswered_in_doubt(lines))
     if signs.has_any:
         lines = list(_cut_options_in_doubt(lines, signs))
-    read: list[Line] = []
+    read: list[NoteLine] = []
     is_emptied = False  # The line above was a field with nothing ticked, so options below it have no other label.
     for are_options, run in groupby(lines, lambda line: signs.has_any and _holds_only_options(line.words, signs)):
         if are_options:
             options = [line.words for line in run]
-            chosen = [words for option in options if (words := read_boxes(option, signs, entries)).text.strip()]
+            chosen = [words for option in options if (words := read_boxes(option, signs, pending_blocks)).text.strip()]
             offered = (text.strip(_BULLET) for option in options for text in BOX.split(option.folded))
             are_answers = all(not text or is_answer(text) for text in offered)
             read += _under_label([] if is_emptied and not are_answers else read, chosen, are_answers)
             continue
         for line in run:
-            words = read_fields(read_boxes(line.words, signs, entries)) if line.words.text else line.words
+            words = read_fields(read_boxes(line.words, signs, pending_blocks)) if line.words.text else line.words
             is_emptied = bool(line.words.text.strip()) and not words.text.strip()
             if not is_emptied:  # As a blank line, it would end a section.
-                read.append(line.saying(words))
+                read.append(line.with_words(words))
     return read
 
 
-def _unanswered_in_doubt(lines: Sequence[Line]) -> Iterator[Line]:
+def _unanswered_in_doubt(lines: Sequence[NoteLine]) -> Iterator[NoteLine]:
     """A row with words and then an empty cell may be a statement, or a question that nobody answered."""
     for number, line in enumerate(lines):
         if line.words.text.endswith("\t") and _BARE_LABEL.fullmatch(words := line.words.folded.rstrip()):
             is_in_table = any("\t" in near.words.text.strip() for near in lines[max(number - 2, 0) : number + 3])
             if is_in_table and "\t" not in words and not BOX.search(words):
-                line = line.saying(joined([line.words.strip(), "?"]))
+                line = line.with_words(joined([line.words.strip(), "?"]))
         yield line
 
 
-def _cut_options_in_doubt(lines: Iterable[Line], signs: Signs) -> Iterator[Line]:
+def _cut_options_in_doubt(lines: Iterable[NoteLine], signs: BoxSigns) -> Iterator[NoteLine]:
     """After a full line that ends in an empty option, the next words may be a statement or the rest of that option."""
-    unfinished: Line | None = None
+    unfinished: NoteLine | None = None
     for line in lines:
         text, boxes = line.words.folded.rstrip(), signs.boxes(line.words.folded)
         end = _rest_of_option(unfinished, line.words[: boxes[0].start] if boxes else line.words, bool(boxes))
@@ -69,13 +69,13 @@ def _cut_options_in_doubt(lines: Iterable[Line], signs: Signs) -> Iterator[Line]
             is_open = not (is_answer(option := text[boxes[-1].end :].strip()) or _OPTION_END.search(option))
         unfinished = line if is_open else None
         if end:
-            yield Line(joined([line.words[:end].sub(_COMMA, lambda comma: "?" + comma[0]), "?"]))
-            line = Line(line.words[end:].strip(" \t.。;；"))
+            yield NoteLine(joined([line.words[:end].sub(_COMMA, lambda comma: "?" + comma[0]), "?"]))
+            line = NoteLine(line.words[end:].strip(" \t.。;；"))
         if line.words or not end:
             yield line
 
 
-def _rest_of_option(above: Line | None, head: Traced, has_boxes: bool) -> int:
+def _rest_of_option(above: NoteLine | None, head: Traced, has_boxes: bool) -> int:
     """How much of the words before a line's first box may belong to the line above."""
     if not above or _OPENS_FIELD.match(head.folded) or not (rest := _REST_OF_OPTION.match(head.folded)):
         return 0
@@ -88,7 +88,7 @@ def _rest_of_option(above: Line | None, head: Traced, has_boxes: bool) -> int:
     return rest.end() if is_hanging or (above.may_go_on and may_belong) or (above.likely_goes_on and is_fragment) else 0
 
 
-def _holds_only_options(line: Traced, signs: Signs) -> bool:
+def _holds_only_options(line: Traced, signs: BoxSigns) -> bool:
     text = line.folded.strip(_BULLET)
     if not (boxes := signs.boxes(text)):
         return False
@@ -96,7 +96,7 @@ def _holds_only_options(line: Traced, signs: Signs) -> bool:
     return not first or is_answer(first) or (len(boxes) == 1 and boxes[0].end == len(text) and ":" not in first)
 
 
-def _under_label(read: list[Line], chosen: Sequence[Traced], are_answers: bool) -> Iterator[Line]:
+def _under_label(read: list[NoteLine], chosen: Sequence[Traced], are_answers: bool) -> Iterator[NoteLine]:
     """Takes the label, if there is one, off the end of `read`: alone it would affirm what was not ticked."""
     answers = [option.strip(_BULLET) for option in chosen]
     above = next((back for back in (1, 2) if len(read) >= back and read[-back].words.folded.strip()), 0)
@@ -110,6 +110,6 @@ def _under_label(read: list[Line], chosen: Sequence[Traced], are_answers: bool) 
                 kept = joined([line[: len(folded.rstrip(":? "))], ": ", joined(answers, ", ")])
             else:
                 kept = line[: len(folded) - len(asked[0])] if asked else joined([line[: len(folded)], "?"])
-            yield from [Line(kept)] if kept.text.strip() else []
+            yield from [NoteLine(kept)] if kept.text.strip() else []
             return
-    yield from (Line(read_fields(option)) for option in chosen)
+    yield from (NoteLine(read_fields(option)) for option in chosen)

@@ -4,7 +4,7 @@ import re
 
 from hsystem.notes.layout.patterns import lazy
 from hsystem.notes.layout.traced import Traced, joined
-from hsystem.notes.layout.values import stated
+from hsystem.notes.layout.values import as_prose
 
 _SIGNS = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "\\", "H": "", "N": ""}
 _ESCAPE = lazy(
@@ -39,7 +39,7 @@ def _observed(text: Traced, segment: re.Match[str]) -> Traced:
     value = _display(value) if kind in ("CE", "CWE") else joined(value.split(_COMPONENT)) if kind == "SN" else value
     times = (field for field in reversed(fields[3:10]) if _STAMP.match(field.text) or _WRITTEN_TIME.match(field.text))
     time = next(times, empty).sub(_STAMP, lambda stamp: stamp.expand(r"\1-\2-\3 \4:\5").removesuffix(" :"))
-    return joined([time, stated(_display(name), value, re.split(r"\^(?![0-9])", unit.text)[0])], " ")
+    return joined([time, as_prose(_display(name), value, re.split(r"\^(?![0-9])", unit.text)[0])], " ")
 
 
 def _display(coded: Traced) -> Traced:

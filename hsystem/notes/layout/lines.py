@@ -11,20 +11,20 @@ _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
 _LONGEST_TITLE = 40
 
 
-class Line(NamedTuple):
+class NoteLine(NamedTuple):
     words: Traced
     is_whole: bool = False  # A table's row or a title, which is never joined to another line.
     is_title: bool = False
     may_go_on: bool = False  # The next word would not have fitted, yet nothing shows that it belongs here.
     likely_goes_on: bool = False  # The same, and the note is wrapped elsewhere or the words are mid-phrase.
 
-    def saying(self, words: Traced) -> "Line":
+    def with_words(self, words: Traced) -> "NoteLine":
         return self if words is self.words else self._replace(words=words)
 
 
-def with_titles(lines: list[Line]) -> list[Line]:
+def with_titles(lines: list[NoteLine]) -> list[NoteLine]:
     """A rule becomes a blank line, unless it underlines a title."""
-    read: list[Line] = []
+    read: list[NoteLine] = []
     for line in lines:
         text = line.words.text
         if line.is_whole or not text:
@@ -33,13 +33,13 @@ def with_titles(lines: list[Line]) -> list[Line]:
             title = line.words[hashes.end() :].strip("# ")
             # Doctors also list problems with one mark, as in "# AF, on warfarin".
             is_title = "##" in hashes[0] or _may_be_title(title.text)
-            read.append(Line(title, True, True) if is_title else line)
+            read.append(NoteLine(title, True, True) if is_title else line)
         elif not RULE.fullmatch(text):
             read.append(line)
         elif _UNDERLINE.fullmatch(text) and read and _may_be_title(read[-1].words.text):
-            read[-1] = Line(read[-1].words, True, True)
+            read[-1] = NoteLine(read[-1].words, True, True)
         else:
-            read.append(Line(line.words[:0]))
+            read.append(NoteLine(line.words[:0]))
     return read
 
 

@@ -31,14 +31,14 @@ _X_LAST = lazy(r"(?:(?<=[:：\t])|(?<=[:： ] ))[Xx](?= *$)")
 def with_boxes(line: Traced) -> Traced:
     """The line as it would be with boxes, or with only the answer that was chosen."""
     if _KEYED.search(line.folded):
-        line = line.edited(_codes(line))
+        line = line.edited(_coded_answers(line))
     if _HAS_MARK.search(line.folded):
         line = line.edited(_ticked_words(line))
         line = line.edited(_crosses(line))
     return line
 
 
-def _codes(line: Traced) -> Iterator[Edit]:
+def _coded_answers(line: Traced) -> Iterator[Edit]:
     """A numbered list is a question only if it offers yes and no, or has a code in brackets or a key in brackets."""
     for field in _CODED.finditer(line.folded):
         options = list(_OPTION.finditer(line.folded, *field.span("options")))
@@ -57,10 +57,10 @@ def _ticked_words(line: Traced) -> Iterator[Edit]:
     for pair in _PAIR.finditer(line.folded):
         before, between, after = pair[1], pair[3], pair[5]
         if bool(before) + bool(mark := between.strip(" \t/")) + bool(after) == 1:
-            lean = 1 if before else -1 if after else len(between) - 1 - 2 * between.index(mark)
+            nearer_to_first = 1 if before else -1 if after else len(between) - 1 - 2 * between.index(mark)
             # In Chinese hands a cross strikes a word out as often as it chooses one.
-            is_clear = lean and (pair[2].isascii() or not re.search("[x×]", pair[0]))
-            chosen = line[slice(*pair.span(2 if lean > 0 else 4))]
+            is_clear = nearer_to_first and (pair[2].isascii() or not re.search("[x×]", pair[0]))
+            chosen = line[slice(*pair.span(2 if nearer_to_first > 0 else 4))]
             start = len(line.folded[: pair.start()].rstrip(" \t:?"))
             yield start, pair.end(), joined([": ", chosen]) if is_clear else "?"
 
@@ -70,6 +70,6 @@ def _crosses(line: Traced) -> Iterator[Edit]:
     has_boxes, indent = EMPTY_BOX.search(line.text), len(line) - len(line.text.lstrip())
     for cross in _X_FIRST.finditer(line.text):
         if has_boxes or cross.start() == indent:
-            yield *cross.span(), line[slice(*cross.span())].reading("☒" if has_boxes else "✗")
+            yield *cross.span(), line[slice(*cross.span())].replaced_by("☒" if has_boxes else "✗")
     if (last := _X_LAST.search(line.text)) and (label := line.text[: last.start()].rstrip(" \t:：")) and not has_boxes:
         yield len(label), len(line), "?"

@@ -6,7 +6,7 @@ empty option would be left out with it.
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from hsystem.notes.layout.boxes import DENIAL, Signs, between_boxes, is_answer
+from hsystem.notes.layout.boxes import DENIAL, BoxSigns, between_boxes, is_answer
 from hsystem.notes.layout.breaks import Break
 from hsystem.notes.layout.patterns import lazy
 from hsystem.notes.layout.words import FORMS
@@ -25,7 +25,7 @@ def option_breaks(breaks: Mapping[int, Break], folded: Sequence[str]) -> Iterato
 
     `folded` are the note's lines, and a break has the number of the line that it ends.
     """
-    if not (signs := Signs.of("\n".join(folded))).has_any:
+    if not (signs := BoxSigns.of("\n".join(folded))).has_any:
         return
     boxes = [signs.boxes(line.strip()) for line in folded]
     texts = [between_boxes(line.strip(), own) for line, own in zip(folded, boxes, strict=True)]

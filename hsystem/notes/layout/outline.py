@@ -29,7 +29,7 @@ _SENTENCE_END = lazy(r"。|\.(?= |$)")
 _LONGEST_LEAD_IN, _LONGEST_HEADING = 120, 40
 
 
-class Part(NamedTuple):
+class ViewBlock(NamedTuple):
     kind: BlockKind
     place: Range
     lead_in: Range | None = None
@@ -50,10 +50,10 @@ class _Section:
         return kind is None or names_section or self.body != {BlockKind.FORM_FIELD}
 
 
-class Outline:
+class NoteOutline:
     def __init__(self, view: str, cased: str, titles: Collection[int]) -> None:
         """`cased` is the view before folding. `titles` are the starts of the lines that Markdown marks as headings."""
-        self.parts: list[Part] = []
+        self.parts: list[ViewBlock] = []
         self._view, self._cased = view, cased
         self._starts: list[int] = [0]
         self._contexts: list[list[Range]] = [[]]
@@ -90,14 +90,14 @@ class Outline:
                 if section.ends_before(None):
                     section, label, lead_in = _Section(), None, None
             elif start in titles or self._is_heading(start + (item.end() if item else 0), end, bool(item)):
-                self.parts.append(Part(BlockKind.HEADING, (start, end)))
+                self.parts.append(ViewBlock(BlockKind.HEADING, (start, end)))
                 self._govern(start)
                 section, label, lead_in, enclosing = _Section((start, end), start in titles), None, (start, end), []
             elif item:
                 while enclosing and enclosing[-1][0] >= indent:
                     enclosing.pop()
                 parent = enclosing[-1][1] if enclosing else lead_in
-                self.parts.append(Part(BlockKind.LIST_ITEM, (start, end), parent))
+                self.parts.append(ViewBlock(BlockKind.LIST_ITEM, (start, end), parent))
                 self._read_line(start, line, section.heading, label, lead_in, parent)
                 if start + item.end() < end:
                     enclosing.append((indent, self._last_sentence(start + item.end(), end)))
@@ -107,7 +107,7 @@ class Outline:
                 kind = BlockKind.FORM_FIELD if opening else BlockKind.PARAGRAPH
                 if not indent and section.ends_before(kind, bool(opening and _SECTION_NAME.search(opening[1]))):
                     section = _Section()
-                self.parts.append(Part(kind, (start, end)))
+                self.parts.append(ViewBlock(kind, (start, end)))
                 label, enclosing = self._read_line(start, line, section.heading), []
                 lead_in = None if line.endswith((".", "。")) else self._last_sentence(start, end)
                 section.body.add(kind)
@@ -145,7 +145,7 @@ class Outline:
                 if item.is_first:
                     lead_end = start + position - (line[position - 1] == " ")
                     lead_in = self._last_sentence(start, lead_end) if position else None
-                self.parts.append(Part(BlockKind.LIST_ITEM, (start + position, start + item.end), lead_in))
+                self.parts.append(ViewBlock(BlockKind.LIST_ITEM, (start + position, start + item.end), lead_in))
                 self._govern(start + position, *above, label, lead_in)
                 list_end = item.end
             elif position in labels and position >= list_end:

@@ -4,7 +4,7 @@ import re
 
 from hsystem.notes.layout.patterns import LETTER, any_of, lazy
 from hsystem.notes.layout.traced import Traced, joined
-from hsystem.notes.layout.values import ARROWS, COMPARATOR, INTERVAL, LAB_UNIT, NUMBER, REFERENCE_WORD, UNIT, stated
+from hsystem.notes.layout.values import ARROWS, COMPARATOR, INTERVAL, LAB_UNIT, NUMBER, REFERENCE_WORD, UNIT, as_prose
 from hsystem.notes.layout.words import FORMS
 
 _NAME = lazy(
@@ -52,7 +52,7 @@ def _result(line: Traced) -> Traced | None:
     if "unit" in cells and cells["unit"].start() == value.end() and not unit.startswith("10"):
         result, unit = line[value.end("gap") : cells["unit"].end()], ""
     time = line[slice(*cells["time"].span("time"))] if "time" in cells else ""
-    return joined([time, stated(line[: name.end()].strip(), result, unit)], " ")
+    return joined([time, as_prose(line[: name.end()].strip(), result, unit)], " ")
 
 
 def _cells(folded: str, position: int) -> Cells:

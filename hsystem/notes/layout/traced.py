@@ -42,7 +42,7 @@ class Traced:
         start, end = len(self.text) - len(self.text.lstrip(characters)), len(self.text.rstrip(characters))
         return self if end - start == len(self.text) else self[start:end]
 
-    def reading(self, text: str) -> "Traced":
+    def replaced_by(self, text: str) -> "Traced":
         """Other characters that stand for these, as ">" does for "&gt;"."""
         return Traced(text, _folded(text), [self.original] * len(text))
 
@@ -65,7 +65,9 @@ class Traced:
         if not pattern.search(self.text):
             return self
         matches = pattern.finditer(self.text)
-        return self.edited((*match.span(), self[match.start() : match.end()].reading(new(match))) for match in matches)
+        return self.edited(
+            (*match.span(), self[match.start() : match.end()].replaced_by(new(match))) for match in matches
+        )
 
 
 _LINE_BREAK = Traced("\n", "\n", [None])

@@ -2,7 +2,7 @@
 
 from hsystem.notes.layout.patterns import HAN, any_of, lazy
 from hsystem.notes.layout.traced import Traced, joined
-from hsystem.notes.layout.words import FORMS, ROLES, TIMES, Role
+from hsystem.notes.layout.words import FORMS, ROLES, TIMES, ColumnRole
 
 NUMBER = r"[0-9]{1,7}(?:[.,][0-9]{1,3})?"
 ARROWS = "[↑↓⬆⬇▲▼*!]{1,2}"
@@ -10,7 +10,7 @@ COMPARATOR = "(?:[<>]=?|[≤≥])"
 _POWER = r"(?:[x×*] ?)?10 ?(?:[\^*e~]? ?[0-9]{1,2}|[³⁶⁹]|¹²)"
 LAB_UNIT = rf"(?:{_POWER}|[mμunpk]?(?:g|mol|eq|iu|u|osm)|k|thou|cells)?(?: ?/|per )(?:[dmμu]?l|mm3|cumm|mcl)"
 UNIT = rf"(?:{LAB_UNIT}|{any_of(FORMS.units)})(?![a-z0-9])"
-REFERENCE_WORD = any_of(heading for heading, role in ROLES.items() if role is Role.RANGE)
+REFERENCE_WORD = any_of(heading for heading, role in ROLES.items() if role is ColumnRole.RANGE)
 # Two years are a period, not a range.
 INTERVAL = rf"(?!(?:19|20)[0-9]{{2}} ?- ?(?:19|20)[0-9]{{2}}){NUMBER}(?: ?(?:%|°?[cf]))? ?(?:--?|~|to) ?{NUMBER}"
 
@@ -62,7 +62,7 @@ def with_unit(value: Traced, unit: str) -> Traced:
     return joined([value, "×" + unit if _OPENS_WITH_POWER.match(unit) else unit], "" if unit[0] in "%/" else " ")
 
 
-def stated(name: Traced, value: Traced, unit: str = "") -> Traced:
+def as_prose(name: Traced, value: Traced, unit: str = "") -> Traced:
     """As prose has it: "INR 3.6", "seizure: no"."""
     name, own_unit = name_and_unit(name)
     return joined([name.strip("?？"), with_unit(value, unit or own_unit)], " " if is_quantity(value.folded) else ": ")

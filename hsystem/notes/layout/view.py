@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import accumulate
 
 from hsystem.core.spans import Span, moved
-from hsystem.notes.layout.blocks import Block, Entry, Range
+from hsystem.notes.layout.blocks import Block, PendingBlock, Range
 from hsystem.notes.layout.forms import read_forms
 from hsystem.notes.layout.grids import read_tables
 from hsystem.notes.layout.lines import with_titles
 from hsystem.notes.layout.markup import without_markup
-from hsystem.notes.layout.outline import Outline
+from hsystem.notes.layout.outline import NoteOutline
 from hsystem.notes.layout.traced import Traced, as_lines
 from hsystem.notes.layout.wrapping import unwrapped
 
@@ -26,7 +26,7 @@ class Layout:
     original: str = field(repr=False)
     text: str = field(repr=False)  # The view, folded.
     _cased: Traced = field(repr=False, compare=False)
-    _entries: tuple[Entry, ...] = field(repr=False, compare=False)
+    _pending_blocks: tuple[PendingBlock, ...] = field(repr=False, compare=False)
     _titles: frozenset[int] = field(repr=False, compare=False)
 
     def to_original(self, start: int, end: int) -> Range:
@@ -71,13 +71,13 @@ class Layout:
         for kind, view, lead_in in self._outline.parts:
             start, end = self.to_original(*view)
             yield Block(kind, view, (start, end), self.original[start:end], lead_in)
-        for kind, (start, end), ticked, row, column in self._entries:
+        for kind, (start, end), ticked, row, column in self._pending_blocks:
             place = self.from_original(start, end)
             yield Block(kind, place, (start, end), self.original[start:end], None, ticked, row, column)
 
     @cached_property
-    def _outline(self) -> Outline:
-        return Outline(self.text, self._cased.text, self._titles)
+    def _outline(self) -> NoteOutline:
+        return NoteOutline(self.text, self._cased.text, self._titles)
 
     @cached_property
     def _places(self) -> list[Range | None]:
@@ -99,10 +99,10 @@ class Layout:
 
 
 def lay_out(text: str) -> Layout:
-    entries: list[Entry] = []
-    lines = with_titles(list(read_tables(without_markup(Traced.of(text)).split(_BREAK), entries)))
-    lines = read_forms(list(unwrapped(lines)), entries)
+    pending_blocks: list[PendingBlock] = []
+    lines = with_titles(list(read_tables(without_markup(Traced.of(text)).split(_BREAK), pending_blocks)))
+    lines = read_forms(list(unwrapped(lines)), pending_blocks)
     view = as_lines(line.words for line in lines)
     starts = accumulate((len(line.words) + 1 for line in lines), initial=0)
     titles = frozenset(start for start, line in zip(starts, lines, strict=False) if line.is_title)
-    return Layout(text, view.folded.replace("\t", " "), view, tuple(entries), titles)
+    return Layout(text, view.folded.replace("\t", " "), view, tuple(pending_blocks), titles)

@@ -51,7 +51,7 @@ class TimeWords(NamedTuple):
     months: Words
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     """What a table's column holds."""
 
     NAME = "name"
@@ -82,7 +82,7 @@ SENTENCES = SentenceWords(**_LISTS["sentences"])
 BREAKS = BreakWords(**_LISTS["breaks"])
 FORMS = FormWords(**_LISTS["forms"])
 TIMES = TimeWords(**_LISTS["times"])
-ROLES = {heading: Role(role) for role, headings in _LISTS["columns"].items() for heading in headings}
+ROLES = {heading: ColumnRole(role) for role, headings in _LISTS["columns"].items() for heading in headings}
 ANSWERS = FORMS.yes | FORMS.no | FORMS.unknown
 KNOWN_WORDS = frozenset(
     word for lists in _LISTS.values() for words in lists.values() for phrase in words for word in phrase.split()

@@ -1,7 +1,7 @@
 """Which line breaks were made by wrapping, and which were meant.
 
 Wrapping breaks a line only when the next word does not fit. So the width is estimated first, as the one under which
-most breaks look unmeant; then a break is closed if its line is full and its words allow it, or if its words demand it.
+most breaks look unmeant. Then a full line is joined to the next if its words allow it; any other, if they demand it.
 """
 
 import math
@@ -13,11 +13,11 @@ from typing import NamedTuple
 from hsystem.core.folding import fold
 from hsystem.notes.layout.boxes import BOX
 from hsystem.notes.layout.breaks import LIKELY, SURE, Break, line_breaks
-from hsystem.notes.layout.cues import LABEL, Cue
-from hsystem.notes.layout.lines import Line
+from hsystem.notes.layout.cues import LABEL, BreakCue
+from hsystem.notes.layout.joining import CutColumn, cut_column, joint
+from hsystem.notes.layout.lines import NoteLine
 from hsystem.notes.layout.options import option_breaks
 from hsystem.notes.layout.patterns import any_of, lazy
-from hsystem.notes.layout.seams import Brim, brim_of, seam
 from hsystem.notes.layout.traced import Traced, joined, width
 from hsystem.notes.layout.words import FORMS
 
@@ -28,19 +28,19 @@ _BARE_COST = 1.0  # And for each line that is not full, yet ends with no punctua
 _MOST_TRUST = 2.0  # What a note that is plainly wrapped adds for each full line.
 _WORD = lazy(r"\S{1,200}")
 _CHINESE_WORD = lazy(r"(?:[A-Za-z0-9./]{1,200}|.)[，。、；：）”]{0,3}")
-_MID_PHRASE = (Cue.NEVER_LAST, Cue.SELDOM_LAST, Cue.NEVER_FIRST, Cue.SELDOM_FIRST)
+_MID_PHRASE = (BreakCue.NEVER_LAST, BreakCue.SELDOM_LAST, BreakCue.NEVER_FIRST, BreakCue.SELDOM_FIRST)
 # Places inside a line where it could have ended.
 _INLINE = {
-    Cue.SECTION: lazy(rf"[。;.] *{any_of(FORMS.sections)}:"),
-    Cue.LABEL: lazy(rf"(?:[。;]|\. |[^:\s] {{2,}}| (?=[^\x00-\x7f])){LABEL.pattern}"),
-    Cue.ITEM: lazy(r"\S ?(?<![0-9.\n])\(?[0-9]{1,2}(?:[.、](?![0-9])|\))"),
-    Cue.BOX: lazy(rf"\S *(?:{BOX.pattern})"),
-    Cue.SENTENCE_END: lazy(r"(?:[。;]|\. ) *\S"),
-    Cue.COLON: lazy(r": *[^\s0-9]|: +[0-9]"),
+    BreakCue.SECTION: lazy(rf"[。;.] *{any_of(FORMS.sections)}:"),
+    BreakCue.LABEL: lazy(rf"(?:[。;]|\. |[^:\s] {{2,}}| (?=[^\x00-\x7f])){LABEL.pattern}"),
+    BreakCue.ITEM: lazy(r"\S ?(?<![0-9.\n])\(?[0-9]{1,2}(?:[.、](?![0-9])|\))"),
+    BreakCue.BOX: lazy(rf"\S *(?:{BOX.pattern})"),
+    BreakCue.SENTENCE_END: lazy(r"(?:[。;]|\. ) *\S"),
+    BreakCue.COLON: lazy(r": *[^\s0-9]|: +[0-9]"),
 }
 
 
-class Fit(NamedTuple):
+class Filling(NamedTuple):
     """A way of filling lines."""
 
     measure: Callable[[str], int]
@@ -49,91 +49,99 @@ class Fit(NamedTuple):
     cost: float  # Log odds against this way, at any one width.
 
 
-_FIXED_FONT, _BY_CHARACTERS, _PROPORTIONAL_FONT = Fit(width, 0, 2.5, 3), Fit(len, 0, 2.5, 5), Fit(width, 0.2, 1.5, 5)
-_INDENTED_LATER = Fit(lambda text: width(text.lstrip()), 0, 2.5, 3.5)
+_FIXED_FONT, _BY_CHARACTERS, _PROPORTIONAL_FONT = (
+    Filling(width, 0, 2.5, 3),
+    Filling(len, 0, 2.5, 5),
+    Filling(width, 0.2, 1.5, 5),
+)
+_INDENTED_LATER = Filling(lambda text: width(text.lstrip()), 0, 2.5, 3.5)
 
 
-def unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
+def unwrapped(lines: Sequence[NoteLine]) -> Iterator[NoteLine]:
     if not (breaks := dict(line_breaks(lines))):
         yield from lines
         return
     texts = [line.words.text.rstrip() for line in lines if line.words.text and not line.is_whole]
-    closed, brim = _closed(breaks, texts)
+    to_join, cut = _joined_breaks(breaks, texts)
     settled = dict(option_breaks(breaks, [line.words.folded for line in lines]))
-    closed = {number for number in breaks if settled.get(number, number in closed)}
-    is_wrapped = any(breaks[number].is_full for number in closed)
+    to_join = {number for number in breaks if settled.get(number, number in to_join)}
+    is_wrapped = any(breaks[number].is_full for number in to_join)
     parts: list[Traced | str] = []
     for number, line in enumerate(lines):
         words = line.words.strip() if parts else line.words
-        if number in closed:
-            dropped, glue = seam(breaks[number], brim)
+        if number in to_join:
+            dropped, glue = joint(breaks[number], cut)
             parts += words[: len(words.text.rstrip()) - dropped], glue
         else:
             may_go_on = number in breaks and breaks[number].is_full
             is_likely = may_go_on and (is_wrapped or not breaks[number].cues.isdisjoint(_MID_PHRASE))
-            yield Line(joined([*parts, words]) if parts else words, line.is_whole, line.is_title, may_go_on, is_likely)
+            yield NoteLine(
+                joined([*parts, words]) if parts else words, line.is_whole, line.is_title, may_go_on, is_likely
+            )
             parts = []
 
 
-def _closed(breaks: dict[int, Break], texts: Sequence[str]) -> tuple[set[int], Brim | None]:
-    closed: set[int] = set()
+def _joined_breaks(breaks: dict[int, Break], texts: Sequence[str]) -> tuple[set[int], CutColumn | None]:
+    to_join: set[int] = set()
     for number, one in breaks.items():
         # Where words have shown one break to be unmeant, less will do for the next, however ragged the lines.
-        if one.is_sure or (number - 1 in closed and one.odds >= LIKELY and Cue.SELDOM_LAST in one.cues):
-            closed.add(number)
-    if all(Cue.SENTENCE_END in one.cues or width(one.line) < _NARROWEST - 2 for one in breaks.values()):
-        return closed, None
-    fits = [_FIXED_FONT, _PROPORTIONAL_FONT] + [_BY_CHARACTERS] * any(one.is_chinese for one in breaks.values())
-    fits += [_INDENTED_LATER] * any(one.indent for one in breaks.values())
-    evidence, columns, fit = max(((*_best_width(breaks, texts, fit), fit) for fit in fits), key=lambda best: best[0])
+        if one.is_sure or (number - 1 in to_join and one.odds >= LIKELY and BreakCue.SELDOM_LAST in one.cues):
+            to_join.add(number)
+    if all(BreakCue.SENTENCE_END in one.cues or width(one.line) < _NARROWEST - 2 for one in breaks.values()):
+        return to_join, None
+    fillings = [_FIXED_FONT, _PROPORTIONAL_FONT] + [_BY_CHARACTERS] * any(one.is_chinese for one in breaks.values())
+    fillings += [_INDENTED_LATER] * any(one.indent for one in breaks.values())
+    evidence, columns, filling = max(
+        ((*_best_width(breaks, texts, filling), filling) for filling in fillings), key=lambda best: best[0]
+    )
     if evidence <= 0:
-        return closed, None
-    full = {number for number, one in breaks.items() if columns in _widths(one, fit)}
+        return to_join, None
+    full = {number for number, one in breaks.items() if columns in _widths(one, filling)}
     # The estimate is rough where letters differ in width, or the text was edited after wrapping.
-    nearly_full = (number for number, one in breaks.items() if 3 * fit.measure(one.line) > 2 * columns)
-    closed |= {number for number in nearly_full if breaks[number].odds >= LIKELY}
-    habits = _habits([one for number, one in breaks.items() if number not in full and number not in closed], texts)
+    nearly_full = (number for number, one in breaks.items() if 3 * filling.measure(one.line) > 2 * columns)
+    to_join |= {number for number in nearly_full if breaks[number].odds >= LIKELY}
+    habits = _habits([one for number, one in breaks.items() if number not in full and number not in to_join], texts)
     for number in full:
         one = breaks[number]
         habit = next((habits[cue] for cue in _INLINE if cue in one.cues), None)
-        if habit is None or one.odds > 0 or one.cues & {Cue.ROW, Cue.ENTRY}:
-            odds = one.odds + fit.worth + min(evidence, _MOST_TRUST) * (habit is None)
-        elif Cue.LABEL in one.cues and Cue.SENTENCE_END not in one.cues:
+        if habit is None or one.odds > 0 or one.cues & {BreakCue.ROW, BreakCue.ENTRY}:
+            odds = one.odds + filling.worth + min(evidence, _MOST_TRUST) * (habit is None)
+        elif BreakCue.LABEL in one.cues and BreakCue.SENTENCE_END not in one.cues:
             continue  # Only the break may part the label from the field before it.
         else:  # A line could well end here, so the words say little, and the writer's habit decides.
             odds = habit
         if odds > 0:
-            closed.add(number)
-    if brim := brim_of([breaks[number] for number in full | closed]):  # The halves of cut words mislead the cues.
-        closed |= {number for number, one in breaks.items() if brim.cuts(one) and not _ends_by_chance(one)}
-    return closed, brim
+            to_join.add(number)
+    if cut := cut_column([breaks[number] for number in full | to_join]):  # The halves of cut words mislead the cues.
+        to_join |= {number for number, one in breaks.items() if cut.falls_at(one) and not _ends_by_chance(one)}
+    return to_join, cut
 
 
 def _ends_by_chance(one: Break) -> bool:
-    """Whether a line that reaches the brim was meant to end there."""
-    if Cue.SENTENCE_END in one.cues:
+    """Whether a line that reaches the column of the cut was meant to end there."""
+    if BreakCue.SENTENCE_END in one.cues:
         return one.line[-1] != " " and one.following[0] != " " and not one.following[0].isdigit()
     # A statement that is joined to an empty option would be left out with it.
     follows_option = BOX.search(one.line) and not one.following[0].islower()
-    return bool(follows_option or one.cues & {Cue.SECTION, Cue.ITEM, Cue.ROW})
+    return bool(follows_option or one.cues & {BreakCue.SECTION, BreakCue.ITEM, BreakCue.ROW})
 
 
-def _widths(one: Break, fit: Fit) -> range:
+def _widths(one: Break, filling: Filling) -> range:
     """Those at which wrapping would make this break."""
     following = one.following.lstrip()
     word = (_CHINESE_WORD if one.is_chinese else _WORD).match(following)
     has_space = not one.is_chinese or one.line[-1].isspace() or one.following[0].isspace()
-    used = fit.measure(one.line.rstrip())
-    needed = max(used + has_space, fit.measure(one.line)) + fit.measure(word[0] if word else "")
-    return range(used, math.ceil(needed / (1 - fit.slack)))
+    used = filling.measure(one.line.rstrip())
+    needed = max(used + has_space, filling.measure(one.line)) + filling.measure(word[0] if word else "")
+    return range(used, math.ceil(needed / (1 - filling.slack)))
 
 
-def _best_width(breaks: dict[int, Break], texts: Sequence[str], fit: Fit) -> tuple[float, int]:
+def _best_width(breaks: dict[int, Break], texts: Sequence[str], filling: Filling) -> tuple[float, int]:
     """The log odds that the note was wrapped, and at what width."""
     steps = [0.0] * (_WIDEST + 2)  # The change in the odds from each width to the next.
     for one in breaks.values():
-        widths = _widths(one, fit)
-        gain = math.log1p(math.exp(min(one.odds, SURE) + fit.worth)) + _BARE_COST * one.is_bare
+        widths = _widths(one, filling)
+        gain = math.log1p(math.exp(min(one.odds, SURE) + filling.worth)) + _BARE_COST * one.is_bare
         gain = round(gain * 64) / 64  # So that the sums are exact, and equal widths tie.
         steps[0] -= _BARE_COST * one.is_bare
         steps[min(widths.start, _WIDEST + 1)] += gain
@@ -142,12 +150,12 @@ def _best_width(breaks: dict[int, Break], texts: Sequence[str], fit: Fit) -> tup
     steps[_NARROW] += _NARROW_COST
     for text in texts:
         steps[0] -= _OVERLONG_COST
-        steps[min(fit.measure(text), _WIDEST + 1)] += _OVERLONG_COST
+        steps[min(filling.measure(text), _WIDEST + 1)] += _OVERLONG_COST
     totals = list(accumulate(steps))[_NARROWEST : _WIDEST + 1]
-    return max(totals) - fit.cost, _NARROWEST + totals.index(max(totals))
+    return max(totals) - filling.cost, _NARROWEST + totals.index(max(totals))
 
 
-def _habits(meant: Sequence[Break], texts: Sequence[str]) -> dict[Cue, float]:
+def _habits(meant: Sequence[Break], texts: Sequence[str]) -> dict[BreakCue, float]:
     """For each place where a line could end: how much more often the writer runs on there than starts a line."""
     folded = fold("\n".join(texts))
     starts = Counter(next((cue for cue in _INLINE if cue in one.cues), None) for one in meant)

@@ -12,8 +12,8 @@ from pypdfium2 import PdfDocument, PdfiumError, raw
 from hsystem.core.errors import InputError
 from hsystem.core.limits import PDF_PAGES
 from hsystem.notes.files.pdf.columns import page_text
-from hsystem.notes.files.pdf.lines import Line, page_lines
-from hsystem.notes.files.pdf.marks import Marks
+from hsystem.notes.files.pdf.content import PageContent
+from hsystem.notes.files.pdf.lines import PageLine, page_lines
 from hsystem.notes.files.pdf.page import PageReader
 from hsystem.notes.files.plain import UNKNOWN, Missed, TooLong, check_length
 
@@ -26,28 +26,28 @@ _PAGE_NUMBER = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class _Page:
-    marks: Marks
-    lines: list[Line]
+    content: PageContent
+    lines: list[PageLine]
 
-    def margin(self, line: Line) -> str | None:
-        page = self.marks.page
+    def margin(self, line: PageLine) -> str | None:
+        page = self.content.page
         share = (line.middle - page.top) / page.height
         return "header" if share < _MARGIN else "footer" if share > 1 - _MARGIN else None
 
 
 def pdf_text(data: bytes, missed: Missed) -> str:
     with _PDFIUM:
-        pages = [_Page(marks, page_lines(marks)) for marks in _pages(data, missed)]
+        pages = [_Page(content, page_lines(content)) for content in _pages(data, missed)]
     scanned = sum(kind == "scanned_page" for kind, _ in missed)
     if scanned == len(pages):
         return ""  # A scanner's stamp is no note.
-    text = "\n".join(filter(None, _stories(pages))).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = "\n".join(filter(None, _page_parts(pages))).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if 4 * text.count(UNKNOWN) > len("".join(text.split())):
         raise InputError("is a PDF whose fonts do not say which characters they draw: export the note as text")
     return text
 
 
-def _pages(data: bytes, missed: Missed) -> Iterator[Marks]:
+def _pages(data: bytes, missed: Missed) -> Iterator[PageContent]:
     try:
         document = PdfDocument(data)
     except PdfiumError as error:
@@ -65,16 +65,16 @@ def _pages(data: bytes, missed: Missed) -> Iterator[Marks]:
         for index in range(len(document)):
             with closing(document[index]) as page:
                 reader = PageReader(page, document.formenv, index + 1, missed, counted)
-                marks, counted = reader.read(), reader.counted
-            length += sum(len(glyph.text.strip()) for glyph in marks.glyphs) + len(marks.askew)
+                content, counted = reader.read(), reader.counted
+            length += sum(len(glyph.text.strip()) for glyph in content.glyphs) + len(content.askew)
             check_length(length)
-            yield marks
+            yield content
 
 
-def _stories(pages: list[_Page]) -> list[str]:
+def _page_parts(pages: list[_Page]) -> list[str]:
     """Headers, the body and footers. What is repeated on the pages is given once, or it would split a sentence."""
 
-    def key(line: Line) -> tuple[str, int]:
+    def key(line: PageLine) -> tuple[str, int]:
         return _PAGE_NUMBER.sub("", line.text).strip(" \t,，/"), round(line.baseline)
 
     seen = Counter(each for page in pages for each in {key(line) for line in page.lines if page.margin(line)})
@@ -92,7 +92,7 @@ def _stories(pages: list[_Page]) -> list[str]:
                 given.add(words)
             elif words and words not in given:
                 margins[margin][f"{words}\n"] = None
-        body.append(page_text(kept, page.marks.horizontals))
-        if page.marks.askew:
-            margins["footer"][f"{page.marks.askew}\n"] = None
+        body.append(page_text(kept, page.content.horizontals))
+        if page.content.askew:
+            margins["footer"][f"{page.content.askew}\n"] = None
     return ["".join(margins["header"]), "".join(body), "".join(margins["footer"])]

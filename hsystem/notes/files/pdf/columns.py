@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from statistics import median
 
-from hsystem.notes.files.pdf.lines import HAN, Line, Phrase
-from hsystem.notes.files.pdf.marks import Area
+from hsystem.notes.files.pdf.content import Area
+from hsystem.notes.files.pdf.lines import HAN, PageLine, Phrase
 from hsystem.notes.files.plain import Cell, check_columns, table_text
 
 _BLANK_LINE = 1.85  # Of the usual distance between lines.
@@ -15,7 +15,7 @@ _PROSE_WIDTH = 13  # In units of the font's size: about 30 letters.
 _Placed = list[list[Phrase]]  # By column.
 
 
-def page_text(lines: Sequence[Line], horizontals: Sequence[Area]) -> str:
+def page_text(lines: Sequence[PageLine], horizontals: Sequence[Area]) -> str:
     prose = ((above, below) for above, below in pairwise(lines) if len(above.phrases) == len(below.phrases) == 1)
     steps = sorted((below.baseline - above.baseline) / below.size for above, below in prose)
     usual = min(max(steps[len(steps) // 4], 1.1), 2.2) if len(steps) > 4 else 1.3
@@ -31,9 +31,9 @@ def page_text(lines: Sequence[Line], horizontals: Sequence[Area]) -> str:
     return "".join(parts)
 
 
-def _blocks(lines: Sequence[Line], usual: float) -> Iterator[list[Line]]:
+def _blocks(lines: Sequence[PageLine], usual: float) -> Iterator[list[PageLine]]:
     """Each table's lines together, and every other line alone."""
-    block: list[Line] = []
+    block: list[PageLine] = []
     columns: list[tuple[float, float]] = []
     for line in lines:
         if block and _is_ruled(line) and _is_ruled(block[-1]):
@@ -55,7 +55,7 @@ def _blocks(lines: Sequence[Line], usual: float) -> Iterator[list[Line]]:
         yield block
 
 
-def _unruled(block: list[Line]) -> str:
+def _unruled(block: list[PageLine]) -> str:
     edges = _edges(_spans([(phrase.left, phrase.right) for line in block for phrase in line.phrases]))
     rows = [_placed(line, edges) for line in block]
     columns = [[phrase for cell in column for phrase in cell] for column in zip(*rows, strict=True)]
@@ -67,11 +67,11 @@ def _unruled(block: list[Line]) -> str:
     return "".join((line if line.strip("\t") != line.split("\t")[0] else line.rstrip("\t")) + "\n" for line in lines)
 
 
-def _ruled_rows(block: list[Line], horizontals: Sequence[Area]) -> Iterator[list[Cell]]:
+def _ruled_rows(block: list[PageLine], horizontals: Sequence[Area]) -> Iterator[list[Cell]]:
     grid = max((line.rules for line in block), key=len)
     rules = sorted((r for r in horizontals if r.right > grid[0] and r.left < grid[-1]), key=attrgetter("top"))
     tops = [rule.top for rule in rules]
-    above: Line | None = None
+    above: PageLine | None = None
     for _, between_rules in groupby(block, key=lambda line: (bisect_right(tops, line.middle), line.rules)):
         lines = list(between_rules)
         edges, size = _inner_rules(lines), lines[0].size
@@ -105,7 +105,7 @@ def _unwrapped(lines: list[list[Phrase]], width: float, size: float) -> str:
     return "".join(parts)
 
 
-def _inner_rules(lines: list[Line]) -> list[float]:
+def _inner_rules(lines: list[PageLine]) -> list[float]:
     """A table may lack its outer rules."""
     rules = lines[0].rules
     first = 0 if any(line.phrases[0].right <= rules[0] for line in lines) else 1
@@ -113,12 +113,12 @@ def _inner_rules(lines: list[Line]) -> list[float]:
     return list(rules[first:last])
 
 
-def _is_ruled(line: Line) -> bool:
+def _is_ruled(line: PageLine) -> bool:
     """Two rules alone may be a frame around the page."""
     return len(line.rules) > 2 or any(line.phrases[0].right <= x <= line.phrases[-1].left for x in line.rules)
 
 
-def _is_apart(above: Line, below: Line, usual: float) -> bool:
+def _is_apart(above: PageLine, below: PageLine, usual: float) -> bool:
     return below.baseline - above.baseline > _BLANK_LINE * usual * max(above.size, below.size)
 
 
@@ -137,7 +137,7 @@ def _edges(spans: list[tuple[float, float]]) -> list[float]:
     return [left for left, _ in spans[1:]]
 
 
-def _placed(line: Line, edges: Sequence[float]) -> _Placed:
+def _placed(line: PageLine, edges: Sequence[float]) -> _Placed:
     cells: _Placed = [[] for _ in range(len(edges) + 1)]
     for phrase in line.phrases:
         cells[bisect_right(edges, min(phrase.left + 1.5, phrase.right))].append(phrase)

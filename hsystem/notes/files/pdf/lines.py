@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from operator import attrgetter
 
-from hsystem.notes.files.pdf.marks import Area, Glyph, Marks, Shape
+from hsystem.notes.files.pdf.content import Area, Glyph, PageContent, SmallShape
 from hsystem.notes.files.plain import BULLET, raised
 from hsystem.notes.files.symbols import EMPTY_BOX, TICKED_BOX, box
 
@@ -29,7 +29,7 @@ class Phrase:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class PageLine:
     phrases: tuple[Phrase, ...]
     baseline: float
     size: float
@@ -44,23 +44,23 @@ class Line:
         return "\t".join(phrase.text for phrase in self.phrases)
 
 
-def page_lines(marks: Marks) -> list[Line]:
+def page_lines(content: PageContent) -> list[PageLine]:
     rows: list[list[list[Glyph]]] = []
     tallest = None
-    for run in sorted(_runs(_with_boxes(marks)), key=lambda run: run[0].middle):
+    for run in sorted(_runs(_with_boxes(content)), key=lambda run: run[0].middle):
         if tallest is None or run[0].middle - tallest.middle > 0.55 * min(max(tallest.size, run[0].size), 14):
             rows.append([])
             tallest = run[0]
         tallest = max(tallest, run[0], key=attrgetter("size"))
         rows[-1].append(run)
-    horizontals = sorted(marks.horizontals, key=attrgetter("top"))
-    lines = (_line(sorted(runs, key=lambda run: run[0].left), horizontals, marks.verticals) for runs in rows)
+    horizontals = sorted(content.horizontals, key=attrgetter("top"))
+    lines = (_line(sorted(runs, key=lambda run: run[0].left), horizontals, content.verticals) for runs in rows)
     kept = [line for line in lines if line.text.strip(f"{BULLET}\t ")]
     margin = max((line.phrases[-1].right for line in kept), default=0)
-    return [_as_one_phrase(line) if _is_justified(line, margin, marks.page) else line for line in kept]
+    return [_as_one_phrase(line) if _is_justified(line, margin, content.page) else line for line in kept]
 
 
-def _is_justified(line: Line, margin: float, page: Area) -> bool:
+def _is_justified(line: PageLine, margin: float, page: Area) -> bool:
     """Its gaps are stretched spaces: they are alike, or double, and take the line to the right margin."""
     gaps = [after.left - before.right for before, after in pairwise(line.phrases)]
     left, right = line.phrases[0].left, line.phrases[-1].right
@@ -70,12 +70,12 @@ def _is_justified(line: Line, margin: float, page: Area) -> bool:
     return is_even and right > margin - line.size and right - left > page.width / 2
 
 
-def _as_one_phrase(line: Line) -> Line:
+def _as_one_phrase(line: PageLine) -> PageLine:
     whole = Phrase(line.text.replace("\t", " "), line.phrases[0].left, line.phrases[-1].right)
     return replace(line, phrases=(whole,))
 
 
-def _with_boxes(marks: Marks) -> list[Glyph]:
+def _with_boxes(content: PageContent) -> list[Glyph]:
     """A printed form draws its boxes as shapes. Without them, every choice would read as a statement."""
     tiles: defaultdict[tuple[int, int], list[Area]] = defaultdict(list)
     ticked: dict[Area, bool] = {}
@@ -92,7 +92,7 @@ def _with_boxes(marks: Marks) -> list[Glyph]:
         for tile in product(across, down):
             tiles[tile].append(area)
 
-    for shape in sorted(marks.shapes, key=lambda shape: (not _is_frame(shape), -shape.area.width)):
+    for shape in sorted(content.shapes, key=lambda shape: (not _is_frame(shape), -shape.area.width)):
         if (frame := frame_at(*shape.area.centre)) is not None:
             if _is_frame(shape) and shape.area.width > 0.75 * frame.width:  # Its border and its fill come apart.
                 ticked[frame] &= not shape.is_outline
@@ -103,9 +103,9 @@ def _with_boxes(marks: Marks) -> list[Glyph]:
         elif not shape.is_outline and shape.area.width < _SMALLEST_BOX and _is_square(shape.area):
             bullets.append(_glyph(BULLET, shape.area))
     if not ticked:
-        return marks.glyphs + bullets
+        return content.glyphs + bullets
     glyphs = bullets
-    for glyph in marks.glyphs:
+    for glyph in content.glyphs:
         frame = frame_at((glyph.left + glyph.right) / 2, glyph.middle) if glyph.text.strip() else None
         if frame is not None and glyph.text in _TICKS:
             ticked[frame] = True
@@ -120,7 +120,7 @@ def _glyph(sign: str, area: Area) -> Glyph:
     return Glyph(f" {sign} ", area.left, area.right, area.centre[1] + 3, size=9)
 
 
-def _is_frame(shape: Shape) -> bool:
+def _is_frame(shape: SmallShape) -> bool:
     return shape.points >= 5 and shape.area.width >= _SMALLEST_BOX and _is_square(shape.area)
 
 
@@ -145,12 +145,12 @@ def _runs(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
         yield run
 
 
-def _line(runs: list[list[Glyph]], horizontals: list[Area], verticals: list[Area]) -> Line:
+def _line(runs: list[list[Glyph]], horizontals: list[Area], verticals: list[Area]) -> PageLine:
     main = max(runs, key=lambda run: len(run) * run[0].size ** 3)[0]
     crossing = sorted(round(rule.centre[0]) for rule in verticals if rule.top <= main.middle <= rule.bottom)
     rules = crossing[:1] + [right for left, right in pairwise(crossing) if right - left > _DOUBLE_RULE]
     glyphs = _unstruck([glyph for run in runs for glyph in run], main, horizontals)
-    return Line(tuple(_with_marks_joined(_phrases(glyphs, rules))), main.baseline, main.size, tuple(rules))
+    return PageLine(tuple(_with_marks_joined(_phrases(glyphs, rules))), main.baseline, main.size, tuple(rules))
 
 
 def _unstruck(glyphs: list[Glyph], main: Glyph, horizontals: list[Area]) -> list[Glyph]:

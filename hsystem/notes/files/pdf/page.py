@@ -1,4 +1,4 @@
-"""A page's marks, from PDFium."""
+"""What a page draws, from PDFium."""
 
 import ctypes
 from collections import Counter
@@ -12,7 +12,7 @@ from pypdfium2 import PdfMatrix, raw
 
 from hsystem.core.limits import MARKUP_DEPTH, PDF_MARKS
 from hsystem.core.results import PartKind
-from hsystem.notes.files.pdf.marks import Area, Glyph, Marks, Shape
+from hsystem.notes.files.pdf.content import Area, Glyph, PageContent, SmallShape
 from hsystem.notes.files.plain import UNKNOWN, Missed, TooLong, check_length
 from hsystem.notes.files.symbols import as_drawn, box
 
@@ -45,7 +45,7 @@ class _Character:
 
 class PageReader:
     def __init__(self, page: Any, form: Any, number: int, missed: Missed, counted: int) -> None:
-        """`counted` are the marks of the earlier pages."""
+        """`counted` are the characters and points of the earlier pages."""
         self._page, self._form, self._number, self._missed = page, form, number, missed
         self._characters = list(_characters(page.get_textpage()))
         usual = Counter(round(each.style.turns) % 4 for each in self._characters).most_common(1)
@@ -53,30 +53,32 @@ class PageReader:
         self.counted = counted + len(self._characters)
         self._curves = self._answered = 0
         self._pictures: list[Area] = []
-        self._marks = Marks(self._area(page.get_bbox()))
+        self._content = PageContent(self._area(page.get_bbox()))
 
-    def read(self) -> Marks:
-        marks, page = self._marks, self._page
+    def read(self) -> PageContent:
+        content, page = self._content, self._page
         for index in range(raw.FPDFPage_CountObjects(page)):
             self._object(raw.FPDFPage_GetObject(page, index), PdfMatrix(), 0)
-        is_scan = sum(p.width * p.height for p in self._pictures) > _SCAN_SHARE * marks.page.width * marks.page.height
-        if max(len(marks.horizontals), len(marks.verticals)) > _RULES_IN_A_TABLE:  # It is graph paper.
-            self._curves += len(marks.horizontals) + len(marks.verticals)
-            marks.horizontals, marks.verticals = [], []
+        is_scan = (
+            sum(p.width * p.height for p in self._pictures) > _SCAN_SHARE * content.page.width * content.page.height
+        )
+        if max(len(content.horizontals), len(content.verticals)) > _RULES_IN_A_TABLE:  # It is graph paper.
+            self._curves += len(content.horizontals) + len(content.verticals)
+            content.horizontals, content.verticals = [], []
         askew = []
         for each in self._characters:
             # Invisible text over a picture is what was recognised in it.
-            if (each.style.is_invisible and not self._pictures) or not marks.page.holds(*self._point(*each.origin)):
+            if (each.style.is_invisible and not self._pictures) or not content.page.holds(*self._point(*each.origin)):
                 continue
             if abs((each.style.turns - self._turns + 2) % 4 - 2) > 0.1:
                 askew.append(each.text)
             else:
                 area = self._area(each.bounds)
-                marks.glyphs.append(
+                content.glyphs.append(
                     Glyph(each.text, area.left, area.right, self._point(*each.origin)[1], each.style.size)
                 )
-        marks.askew = "".join(askew).strip()
-        if is_scan and len(marks.glyphs) < _STAMP_CHARACTERS:
+        content.askew = "".join(askew).strip()
+        if is_scan and len(content.glyphs) < _STAMP_CHARACTERS:
             self._miss("scanned_page")
         else:
             self._miss("picture", len(self._pictures) + (self._curves > _CURVES_IN_A_DRAWING))
@@ -85,7 +87,7 @@ class PageReader:
             if annotation := raw.FPDFPage_GetAnnot(page, index):
                 self._annotation(annotation)
                 raw.FPDFPage_CloseAnnot(annotation)
-        return marks
+        return content
 
     def _object(self, item: Any, outer: Any, depth: int) -> None:
         self._count()
@@ -125,16 +127,16 @@ class PageReader:
             raw.FPDFPageObj_GetFillColor(path, red, green, blue, alpha)
             is_ring = len(strokes) == 2 and min(map(len, strokes)) >= 4
             is_outline = bool(is_stroked.value) or is_ring or min(red.value, green.value, blue.value) > 200
-            self._marks.shapes.append(Shape(whole, len(points), is_outline))
+            self._content.shapes.append(SmallShape(whole, len(points), is_outline))
             self._curves += len(points) > 5
             return
         curves = 0
         for stroke in strokes:
             for side in map(_around, pairwise(stroke)) if is_stroked.value else [_around(stroke)]:
                 if side.height <= _THICKEST_RULE < side.width:
-                    self._marks.horizontals.append(side)
+                    self._content.horizontals.append(side)
                 elif side.width <= _THICKEST_RULE < side.height:
-                    self._marks.verticals.append(side)
+                    self._content.verticals.append(side)
                 else:
                     curves += bool(is_stroked.value) or len(stroke) > 5
         self._curves += curves if curves > _CURVES_IN_A_DRAWING else bool(curves)  # A rounded frame is one.
@@ -163,7 +165,7 @@ class PageReader:
             check_length(self._answered)
             size = min(area.height, 12)
             baseline = area.top + min(area.height, 24) / 2 + 0.33 * size
-            self._marks.glyphs.append(Glyph(f" {answer} ", area.left, area.right, baseline, size))
+            self._content.glyphs.append(Glyph(f" {answer} ", area.left, area.right, baseline, size))
 
     def _count(self) -> None:
         self.counted += 1

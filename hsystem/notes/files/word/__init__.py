@@ -11,8 +11,8 @@ from docx import Document
 from hsystem.core.limits import DOCUMENT_BYTES
 from hsystem.notes.files.plain import UNKNOWN, Cell, Missed, TooLong, joined, raised, table_text
 from hsystem.notes.files.symbols import UnreadableBoxes, as_shown, field_sign
-from hsystem.notes.files.word.forms import Fields, settle_controls
-from hsystem.notes.files.word.lists import Lists
+from hsystem.notes.files.word.forms import WordFields, settle_controls
+from hsystem.notes.files.word.lists import ListNumbering
 from hsystem.notes.files.word.styles import Styles
 from hsystem.notes.files.word.xml import RELATION, Element, W, child, children, name, number, related, switch, value
 
@@ -24,15 +24,15 @@ _ACTIVEX_BOX = re.compile(rb"8BD21D[45]0-EC42-11CE", re.IGNORECASE)  # The class
 def word_text(data: bytes, missed: Missed) -> str:
     if sum(part.file_size for part in ZipFile(BytesIO(data)).filelist) > DOCUMENT_BYTES:
         raise TooLong(f"is too large: a document must unpack to {DOCUMENT_BYTES // 10**6} MB at most")
-    return joined(_Reader(Document(BytesIO(data)), missed).stories())
+    return joined(_WordReader(Document(BytesIO(data)), missed).stories())
 
 
-class _Reader:
+class _WordReader:
     def __init__(self, document: Any, missed: Missed) -> None:
         self._document, self._missed = document, missed
         self._styles = Styles(related(document, "styles"))
-        self._lists = Lists(related(document, "numbering"), self._styles)
-        self._fields = Fields()
+        self._lists = ListNumbering(related(document, "numbering"), self._styles)
+        self._fields = WordFields()
         self._text_boxes: list[str] = []  # They wait for the end of their paragraph, whose sentence they would split.
         self._notes: set[tuple[str, str]] = set()
 
@@ -100,7 +100,7 @@ class _Reader:
         text = joined(self._within(paragraph, style))
         is_deleted = any(child(end, change) is not None for change in ("del", "moveFrom"))
         runs_on = is_deleted or bool(switch(end, "vanish"))
-        if not text and (runs_on or self._styles.look(end, style).is_hidden):
+        if not text and (runs_on or self._styles.run_format(end, style).is_hidden):
             text, runs_on = "", follows_on
         else:
             mark = "" if follows_on else self._lists.next_mark(paragraph)
@@ -110,17 +110,17 @@ class _Reader:
         return text, runs_on
 
     def _run(self, run: Element, style: str | None) -> Iterator[str]:
-        look = self._styles.look(run.find(W + "rPr"), style)
+        run_format = self._styles.run_format(run.find(W + "rPr"), style)
         for element in run:
             tag, text = name(element), ""
             if tag == "fldChar":
                 text = self._fields.step(element)
             elif tag == "instrText":
                 self._fields.instruct(element.text or "")
-            elif look.is_hidden or self._fields.hide_text:
+            elif run_format.is_hidden or self._fields.hide_text:
                 continue
             elif tag == "t":
-                text = as_shown((element.text or "").replace("\n", " "), look.font)
+                text = as_shown((element.text or "").replace("\n", " "), run_format.font)
             elif tag == "sym":
                 code = int(element.get(W + "char"), 16)
                 text = as_shown(chr(code), element.get(W + "font", "")) if code >= 0x20 else UNKNOWN
@@ -134,8 +134,8 @@ class _Reader:
                 text = joined(self._within(element, style))
             else:
                 text = _BREAKS.get(tag, "")
-            if not look.is_hidden:
-                yield raised(text) if look.is_raised else text
+            if not run_format.is_hidden:
+                yield raised(text) if run_format.is_raised else text
 
     def _drawing(self, element: Element) -> None:
         """Reads the text boxes, and counts what else it holds. A bare line or frame says nothing."""

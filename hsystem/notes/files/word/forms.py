@@ -9,18 +9,18 @@ from hsystem.notes.files.word.xml import Element, W, child, children, number, sw
 
 
 @dataclass(slots=True)
-class _Field:
+class _WordField:
     answer: str | None  # Replaces the result that is stored with the field.
     is_hidden: bool
     instruction: list[str] = field(default_factory=list)
     in_result: bool = False
 
 
-class Fields:
+class WordFields:
     """A field is a stretch of runs: a beginning, an instruction, a stored result and an end. Fields nest."""
 
     def __init__(self) -> None:
-        self._open: list[_Field] = []
+        self._open: list[_WordField] = []
 
     @property
     def hide_text(self) -> bool:
@@ -34,7 +34,7 @@ class Fields:
         """What the field shows, if `mark` ends it."""
         kind = mark.get(W + "fldCharType")
         if kind == "begin":
-            self._open.append(_Field(_answer(child(mark, "ffData")), self.hide_text))
+            self._open.append(_WordField(_answer(child(mark, "ffData")), self.hide_text))
         elif self._open:
             last = self._open[-1]
             if not last.in_result and last.answer is None:
@@ -50,7 +50,7 @@ class Fields:
             raise ValueError("a field that never ends has hidden the text after it")
 
     @staticmethod
-    def _hides(last: _Field) -> bool:
+    def _hides(last: _WordField) -> bool:
         return last.is_hidden or not last.in_result or last.answer is not None
 
 

@@ -22,7 +22,7 @@ _NUMERALS = {
 }
 
 
-class Lists:
+class ListNumbering:
     def __init__(self, root: Element, styles: Styles) -> None:
         self._styles = styles
         self._patterns = {

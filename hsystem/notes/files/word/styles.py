@@ -13,7 +13,7 @@ Properties = dict[str, bool | str]
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class RunFormat:
     is_hidden: bool
     is_raised: bool
     font: str
@@ -27,10 +27,10 @@ class Styles:
         self._defaults = _stated(child(root, "docDefaults", "rPrDefault", "rPr"))
         self._inherited = cache(self._inherit)
 
-    def look(self, properties: Element, paragraph_style: str | None) -> Look:
+    def run_format(self, properties: Element, paragraph_style: str | None) -> RunFormat:
         """`properties` are the run's own."""
         all_ = self._inherited(paragraph_style, value(properties, "rStyle")) | _stated(properties)
-        return Look(any(map(all_.get, _HIDING)), all_.get("vertAlign") == "superscript", str(all_.get("font", "")))
+        return RunFormat(any(map(all_.get, _HIDING)), all_.get("vertAlign") == "superscript", str(all_.get("font", "")))
 
     def chain(self, key: str | None) -> Iterator[Element]:
         """A style, then those that it is based on."""

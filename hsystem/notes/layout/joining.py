@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hsystem.core.folding import is_han
 from hsystem.notes.layout.boxes import BOX
 from hsystem.notes.layout.breaks import Break
-from hsystem.notes.layout.cues import Cue
+from hsystem.notes.layout.cues import BreakCue
 from hsystem.notes.layout.patterns import HAN, lazy
 from hsystem.notes.layout.traced import width
 from hsystem.notes.layout.words import BREAKS, KNOWN_WORDS
@@ -24,33 +24,33 @@ _NO_BEGINNING = lazy(
 _SELDOM_CUT = 2.5  # Log odds against cutting inside words.
 
 
-class Brim(NamedTuple):
+class CutColumn(NamedTuple):
     """The column at which lines were cut, even inside a word."""
 
     measure: Callable[[str], int]
     column: int
 
-    def cuts(self, one: Break) -> bool:
+    def falls_at(self, one: Break) -> bool:
         """A line falls short by one if a wide character did not fit, or if the space at its end was trimmed."""
         may_be_short = self.measure(one.following[0]) == 2 or not (one.is_chinese or one.line[-1] == " ")
         return 0 <= self.column - self.measure(one.line) <= may_be_short
 
 
-def brim_of(full: Collection[Break]) -> Brim | None:
+def cut_column(full: Collection[Break]) -> CutColumn | None:
     """None if the lines were broken between words."""
-    brims = [Brim(measure, max((measure(one.line) for one in full), default=0)) for measure in (width, len)]
-    odds = [sum(_brim_odds(one, brim) for one in full) for brim in brims]
-    return brims[odds.index(max(odds))] if max(odds) > _SELDOM_CUT else None
+    cuts = [CutColumn(measure, max((measure(one.line) for one in full), default=0)) for measure in (width, len)]
+    odds = [sum(_cut_odds(one, cut) for one in full) for cut in cuts]
+    return cuts[odds.index(max(odds))] if max(odds) > _SELDOM_CUT else None
 
 
-def _brim_odds(one: Break, brim: Brim) -> float:
-    if not brim.cuts(one):
+def _cut_odds(one: Break, cut: CutColumn) -> float:
+    if not cut.falls_at(one):
         return -3 if one.odds > 0 else -0.5
     if one.is_chinese:
         return 1.5 + _inside_word(one)
-    if brim.measure(one.line) < brim.column:
+    if cut.measure(one.line) < cut.column:
         return 0
-    return _inside_word(one) + (not _JUSTIFIED.search(one.line)) + 2 * (one.indent == 1 or Cue.CLOSING in one.cues)
+    return _inside_word(one) + (not _JUSTIFIED.search(one.line)) + 2 * (one.indent == 1 or BreakCue.CLOSING in one.cues)
 
 
 def _inside_word(one: Break) -> float:
@@ -70,25 +70,27 @@ def _inside_word(one: Break) -> float:
     return 1.5 * bool(_NO_ENDING.search(first)) + 2 * bool(_NO_BEGINNING.match(second))
 
 
-def seam(one: Break, brim: Brim | None) -> tuple[int, str]:
+def joint(one: Break, cut: CutColumn | None) -> tuple[int, str]:
     """How many characters go from the end of the line, and what takes the break's place."""
     line, following = one.line.rstrip(), one.following.lstrip()
-    has_space = line != one.line or one.indent == 1 or (one.indent == 2 and bool(one.cues & {Cue.LABEL, Cue.BOX}))
+    has_space = (
+        line != one.line or one.indent == 1 or (one.indent == 2 and bool(one.cues & {BreakCue.LABEL, BreakCue.BOX}))
+    )
     if is_han(line[-1]) and is_han(following[0]):  # A space would be read as a comma, so it must be the writer's way.
         both = f"{line}.{following}"
         return 0, " " * (has_space and bool(_SPACE_FOR_COMMA.search(both) or BOX.search(both)))
-    if brim and brim.cuts(one):
-        is_short = not one.is_chinese and brim.measure(one.line) < brim.column
+    if cut and cut.falls_at(one):
+        is_short = not one.is_chinese and cut.measure(one.line) < cut.column
         return 0, " " * (has_space or is_short or one.following == " " + following or _inside_word(one) <= -3)
-    if Cue.HYPHEN in one.cues and not (one.is_chinese and has_space):
-        return _hyphen_seam(line, following)
+    if BreakCue.HYPHEN in one.cues and not (one.is_chinese and has_space):
+        return _hyphen_joint(line, following)
     if one.is_chinese:
-        is_one_word = one.cues & {Cue.DIGITS, Cue.CUT_NUMBER} or _inside_word(one) >= 4
+        is_one_word = one.cues & {BreakCue.DIGITS, BreakCue.CUT_NUMBER} or _inside_word(one) >= 4
         return 0, " " * (has_space or ((line[-1] + following[0]).encode().isalnum() and not is_one_word))
     return 0, "" if line[-1] == "/" and line[-2:-1].isdigit() else " "
 
 
-def _hyphen_seam(line: str, following: str) -> tuple[int, str]:
+def _hyphen_joint(line: str, following: str) -> tuple[int, str]:
     """The hyphen goes from "war-farin", and stays in "left-sided"."""
     match, second = _HYPHENATED.search(line[-30:]), _LETTERS.findall(following[:30])[0]
     if second in BREAKS.never_first and second not in BREAKS.after_hyphen:  # "pre- and post-"

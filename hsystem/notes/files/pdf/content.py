@@ -42,17 +42,17 @@ class Area:
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class SmallShape:
     area: Area
     points: int
     is_outline: bool  # Stroked, or filled with a light colour.
 
 
 @dataclass(slots=True)
-class Marks:
+class PageContent:
     page: Area
     glyphs: list[Glyph] = field(default_factory=list)  # In the order of drawing.
-    shapes: list[Shape] = field(default_factory=list)  # Only those small enough to be a box or its tick.
+    shapes: list[SmallShape] = field(default_factory=list)  # Only those small enough to be a box or its tick.
     horizontals: list[Area] = field(default_factory=list)
     verticals: list[Area] = field(default_factory=list)
     askew: str = ""  # Text at another angle than the rest, such as a watermark.
