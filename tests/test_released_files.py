@@ -18,7 +18,7 @@ from hsystem.ner.training.lessons import Lessons
 from hsystem.ner.training.run import Recipe, train
 from hsystem.risk import icp
 from hsystem.risk.evaluation.performance import read_metrics
-from hsystem.risk.icp.training import TrainingMetrics
+from hsystem.risk.icp.validation import IcpMetrics
 from hsystem.risk.model.risk_model import RiskModel
 from hsystem.risk.pooling.review import Review
 

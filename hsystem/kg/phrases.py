@@ -1,9 +1,8 @@
 """How a plan is said: its fixed words, the decisions that lead it, and the clauses of its sentences."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from math import inf
-from typing import Literal, cast, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from hsystem.core.results import Source
 from hsystem.kg.condition_compiler import ConditionCompiler
@@ -15,8 +14,7 @@ Role = Literal["action", "manner", "timing", "deadline", "first", "note", "other
 _WORDLESS = ("ground", "detail")
 
 
-@dataclass(frozen=True, slots=True)
-class Topic:
+class Topic(NamedTuple):
     """A question that the plan answers in one line."""
 
     key: str
@@ -30,8 +28,7 @@ class Topic:
     while_unknown: Texts
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(NamedTuple):
     role: Role
     rank: float
     when: Condition
@@ -48,8 +45,7 @@ class Clause:
     local: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Phrases:
+class Phrases(NamedTuple):
     texts: Mapping[str, Texts]
     topics: tuple[Topic, ...]
     of_rule: Mapping[str, Sequence[Clause]]

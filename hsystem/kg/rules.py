@@ -1,7 +1,7 @@
 """What follows from the findings, under one guideline profile."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.kg.causes import CauseModel, compile_causes
 from hsystem.kg.clocks import Target, compile_clocks, compile_trends
@@ -17,8 +17,7 @@ from hsystem.kg.unknowns import Unknowns, compile_unknowns
 from hsystem.kg.weights import Measure, compile_measures, differing
 
 
-@dataclass(frozen=True, slots=True)
-class ScopeRule:
+class ScopeRule(NamedTuple):
     scope: str
     text: Texts
     when: Condition
@@ -26,15 +25,13 @@ class ScopeRule:
     withholds_doses: bool  # The graph's doses are for adults.
 
 
-@dataclass(frozen=True, slots=True)
-class AlertRule:
+class AlertRule(NamedTuple):
     key: str
     text: Texts
     when: Condition
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Rules:
+class Rules(NamedTuple):
     measures: Sequence[Measure]  # Each comes after those whose outcome it uses.
     measures_by_profile: Mapping[str, Sequence[Measure]]
     elsewhere: Mapping[str, Sequence[Measure]]  # By other profile, the measures that it could decide otherwise.

@@ -1,7 +1,7 @@
 """What to do about a finding that the record leaves unknown, or cannot be trusted on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hsystem.kg.concepts import Concept
 from hsystem.kg.condition_compiler import ConditionCompiler
@@ -11,8 +11,7 @@ from hsystem.kg.traits import Trait
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 
 
-@dataclass(frozen=True, slots=True)
-class QuestionRule:
+class QuestionRule(NamedTuple):
     """While `when` holds, silence on a finding leaves it unknown, and the plan may ask for it."""
 
     when: Condition
@@ -20,8 +19,7 @@ class QuestionRule:
     question: Texts
 
 
-@dataclass(frozen=True, slots=True)
-class ConflictRule:
+class ConflictRule(NamedTuple):
     """When its condition holds, one finding cannot be trusted."""
 
     doubts: str
@@ -29,8 +27,7 @@ class ConflictRule:
     needs_stated_change: bool  # Coming later in the text is not enough to show that the patient changed.
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Unknowns:
+class Unknowns(NamedTuple):
     """Each mapping is by finding."""
 
     asked: Mapping[str, QuestionRule]  # The most important first.

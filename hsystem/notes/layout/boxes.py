@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from hsystem.notes.layout.blocks import BlockKind, Entry, Range
+from hsystem.notes.layout.blocks import BlockKind, PendingBlock, Range
+from hsystem.notes.layout.patterns import HAN, HAS_HAN, LETTER, any_of, lazy
 from hsystem.notes.layout.traced import Edit, Traced, joined
-from hsystem.notes.layout.words import ANSWERS, FORMS, HAN, HAS_HAN, LETTER, any_of, lazy
+from hsystem.notes.layout.words import ANSWERS, FORMS
 
 _SQUARES, TICKS, _CROSSES = "☐□▢◻❏❑⬜", "✓✔√✅", "✗✘❌"
+_SIGNS = f"{_SQUARES}☑☒⊠🗹🗷{TICKS}{_CROSSES}■▣◼●◉○◯〇"
 BOX = lazy(
-    rf"[{_SQUARES}][{TICKS}]|[{TICKS}][{_SQUARES}](?=\w)|[{_SQUARES}☑☒⊠🗹🗷{TICKS}{_CROSSES}■▣◼●◉○◯〇]"
+    rf"[{_SQUARES}][{TICKS}]|[{TICKS}][{_SQUARES}](?=\w)|[{_SIGNS}]"
     rf"|\[ ?[x×*{TICKS}{_CROSSES}] ?\]|\[[ _]{{0,3}}\]|\( ?[x×{TICKS}{_CROSSES}] ?\)|\( {{0,3}}\)"
-    rf"|_{{1,4}}[x{TICKS}]_{{1,4}}|(?<!_)_{{2,5}}(?= ?{LETTER})"
+    rf"|_{{1,4}}[x{TICKS}]_{{1,4}}|(?<!_)_{{2,5}}(?= ?{LETTER})",
+    clue=rf"[{_SIGNS}_\[(](?:(?<![\[(])|[ x×*\])])",
 )
 EMPTY_BOX = lazy(rf"[{_SQUARES}○◯〇]|[\[(][ _]*[\])]|_+")
 _ANSWER = lazy(rf"{any_of(ANSWERS)}(?![\w/])")
@@ -29,7 +31,7 @@ _EARLIER_FIELD = lazy("[0-9:]")
 _MEASURED = lazy(
     r"(?!.*(?:[<>≤≥]|\b(?:or|over|than|last|within)\b|以上|以下|[内于])).*[0-9] ?(?:ml|mm|cm|mmhg|毫升|分)"
 )
-_BULLET = lazy(r"\s*(?:[-*+•]|[0-9]{1,2}[.)、])?\s*")
+_BULLET = lazy(r"\s*+(?:[-*+•]|[0-9]{1,2}[.)、])?\s*+")
 _TRIM = " \t,、/;|"
 _LONGEST_LABEL = 120
 
@@ -45,8 +47,7 @@ class Option(NamedTuple):
     words: Range
 
 
-@dataclass(frozen=True)
-class Group:
+class OptionGroup(NamedTuple):
     """A label and its options, with the stretch of the line that they take."""
 
     label: Range
@@ -55,8 +56,7 @@ class Group:
     end: int
 
 
-@dataclass(frozen=True)
-class Signs:
+class BoxSigns(NamedTuple):
     """Some signs are boxes only in company: ■ and ● are also bullets, and "[]" is what a lost citation leaves."""
 
     has_any: bool
@@ -66,7 +66,7 @@ class Signs:
     has_ticked_blank: bool
 
     @classmethod
-    def of(cls, folded: str) -> "Signs":
+    def of(cls, folded: str) -> "BoxSigns":
         signs = set(BOX.findall(folded))
         return cls(
             bool(signs),
@@ -77,7 +77,7 @@ class Signs:
         )
 
     def boxes(self, line: str) -> list[Box]:
-        matches = list(BOX.finditer(line)) if self.has_any else []
+        matches = list(BOX.finditer(line))
         signs = {match[0] for match in matches}
         return [Box(*match.span(), self._state(match[0])) for match in matches if self._is_box(match, signs)]
 
@@ -109,10 +109,10 @@ class Signs:
         return True
 
 
-def read_boxes(line: Traced, signs: Signs, entries: list[Entry]) -> Traced:
-    """The line as it would be written without boxes. Each box is added to `entries`."""
+def read_boxes(line: Traced, signs: BoxSigns, pending_blocks: list[PendingBlock]) -> Traced:
+    """The line as it would be written without boxes. Each box is added to `pending_blocks`."""
     folded = line.folded
-    if not (boxes := signs.boxes(folded)):
+    if not (signs.has_any and (boxes := signs.boxes(folded))):
         return line
     folded = _ASIDE.sub(_masked, folded)
     edits: list[Edit] = []
@@ -120,8 +120,10 @@ def read_boxes(line: Traced, signs: Signs, entries: list[Entry]) -> Traced:
         label = line[slice(*group.label)].strip(" \t:：?？|")
         for box, words in group.options:
             whole = line[min(box.start, words[0]) : max(box.end, words[1])]
-            entries.append(Entry(BlockKind.FORM_FIELD, whole.original or (0, 1), bool(box.ticked), label.text))
-        new = _reading(line, folded, group, label)
+            pending_blocks.append(
+                PendingBlock(BlockKind.FORM_FIELD, whole.original or (0, 1), bool(box.ticked), label.text)
+            )
+        new = _without_boxes(line, folded, group, label)
         end = len(folded) - len(folded[group.end :].lstrip(_TRIM if new else _TRIM + ".。"))
         goes_on = bool(new) and end < len(folded) and folded[end] not in ".。"
         edits.append((group.start, end, joined([new, "; " * goes_on])))
@@ -140,7 +142,7 @@ def is_answer(text: str) -> bool:
     return match is not None and text[match.end() :].lstrip()[:1] in ("", "(", ",", ":", "-")
 
 
-def _reading(line: Traced, folded: str, group: Group, label: Traced) -> Traced:
+def _without_boxes(line: Traced, folded: str, group: OptionGroup, label: Traced) -> Traced:
     is_chinese = bool(HAS_HAN.search(folded, group.start, group.end))
     chosen: list[Traced] = []
     for box, (start, end) in group.options:
@@ -148,9 +150,9 @@ def _reading(line: Traced, folded: str, group: Group, label: Traced) -> Traced:
         if words.folded.count("(") != words.folded.count(")"):  # The brackets hold further boxes.
             words = words.strip(" ()（）")
         if box.ticked:
-            chosen.append(words or sign.reading("有" if is_chinese else "yes"))
+            chosen.append(words or sign.replaced_by("有" if is_chinese else "yes"))
         elif box.ticked is None:
-            chosen.append(words if is_answer(words.folded) else joined([words, sign.reading("?")]))
+            chosen.append(words if is_answer(words.folded) else joined([words, sign.replaced_by("?")]))
     if not chosen:
         if _MEASURED.fullmatch(label.folded) and not _ANSWER.match(folded, group.options[0].words[0]):
             return label  # "Right putamen, 13 ml ☐ IVH"
@@ -168,19 +170,26 @@ def _reading(line: Traced, folded: str, group: Group, label: Traced) -> Traced:
     return joined(parts[:-1])
 
 
-def _groups(line: str, folded: str, boxes: Sequence[Box]) -> Iterator[Group]:
-    """Boxes belong together until a label or a gap comes between them."""
+def between_boxes(line: str, boxes: Sequence[Box]) -> list[str]:
+    """The text before the first box, between each two, and after the last."""
     edges = [0, *(edge for box in boxes for edge in box[:2]), len(line)]
-    texts = [folded[start:end].strip(_TRIM) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return [line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _groups(line: str, folded: str, boxes: Sequence[Box]) -> Iterator[OptionGroup]:
+    """Boxes belong together until a label or a gap comes between them."""
+    texts = [text.strip(_TRIM) for text in between_boxes(folded, boxes)]
     floor, first = 0, 0
     for count in range(1, len(boxes) + 1):
-        if count == len(boxes) or _parts_groups(*texts[count - 1 : count + 2]):
-            group = _group(line, folded, boxes[first:count], floor, edges[2 * count + 1])
+        if count == len(boxes) or _separates_groups(*texts[count - 1 : count + 2]):
+            group = _group(
+                line, folded, boxes[first:count], floor, boxes[count].start if count < len(boxes) else len(line)
+            )
             yield group
             floor, first = group.end, count
 
 
-def _parts_groups(earlier: str, between: str, later: str) -> bool:
+def _separates_groups(earlier: str, between: str, later: str) -> bool:
     """Each is the text between two boxes."""
     if between.endswith((":", "?")) or _GAP.search(between):
         return True
@@ -192,7 +201,7 @@ def _parts_groups(earlier: str, between: str, later: str) -> bool:
     )
 
 
-def _group(line: str, folded: str, boxes: Sequence[Box], floor: int, ceiling: int) -> Group:
+def _group(line: str, folded: str, boxes: Sequence[Box], floor: int, ceiling: int) -> OptionGroup:
     lead = _words_before(line, folded, floor, boxes[0].start)
     tail = _words_after(line, folded, boxes[-1].end, ceiling)
     inner = [_trimmed(folded, box.end, following.start) for box, following in pairwise(boxes)]
@@ -202,7 +211,7 @@ def _group(line: str, folded: str, boxes: Sequence[Box], floor: int, ceiling: in
         cut = max((colon.end() for colon in _COLON.finditer(folded, start, end)), default=start)
         cut = answer.start() if answer and (len(boxes) > 1 or cut > start) else cut
         options = map(Option, boxes, [_trimmed(folded, cut, end), *inner])
-        return Group((start, cut), list(options), start, boxes[-1].end)
+        return OptionGroup((start, cut), list(options), start, boxes[-1].end)
     end = tail[1]
     answer = _ANSWER.match(folded, *tail)
     if answer and inner and is_answer(folded[slice(*inner[0])]) and not is_answer(folded[slice(*tail)]):
@@ -210,9 +219,9 @@ def _group(line: str, folded: str, boxes: Sequence[Box], floor: int, ceiling: in
         end = tail[1]
     if lead[0] == lead[1] and inner and answer and is_answer(folded[slice(*inner[0])]) and ceiling == len(line):
         lead = _trimmed(folded, end, ceiling)  # "☒ Yes ☐ No  Takes warfarin"
-        return Group(lead, list(map(Option, boxes, [*inner, tail])), boxes[0].start, ceiling)
+        return OptionGroup(lead, list(map(Option, boxes, [*inner, tail])), boxes[0].start, ceiling)
     start = lead[0] if lead[0] < lead[1] else boxes[0].start
-    return Group(lead, list(map(Option, boxes, [*inner, tail])), start, max(end, boxes[-1].end))
+    return OptionGroup(lead, list(map(Option, boxes, [*inner, tail])), start, max(end, boxes[-1].end))
 
 
 def _boxes_follow(folded: str, boxes: Sequence[Box], lead: Range, tail: Range) -> bool:

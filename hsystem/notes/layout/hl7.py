@@ -2,19 +2,20 @@
 
 import re
 
+from hsystem.notes.layout.patterns import lazy
 from hsystem.notes.layout.traced import Traced, joined
-from hsystem.notes.layout.values import stated
+from hsystem.notes.layout.values import as_prose
 
 _SIGNS = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "\\", "H": "", "N": ""}
-_ESCAPE = re.compile(
+_ESCAPE = lazy(
     r"\\(?:([FSTREHN])|X((?:[0-9A-Fa-f]{2}){1,40})|\.(br|sp|ce)(?: ?[0-9]{1,2})?"
     r"|\.(?:fi|nf|in|ti|sk) ?[-+]?[0-9]{0,2})\\"
 )
-_OBSERVATION = re.compile(r"(?<![^\r\n])OBX\|[0-9]*\|(NM|SN|ST|CE|CWE|TX|FT)\|([^|\r\n]*+\|[^\r\n]*)")
-_FIELD, _COMPONENT = re.compile(r"\|"), re.compile(r"\^")
-_NUMERIC = re.compile(r"[-+<>=^ ]*[0-9][0-9.,/:^ -]*")
-_STAMP = re.compile(r"([12][0-9]{3})([01][0-9])([0-3][0-9])(?:([0-2][0-9])([0-5][0-9])[0-9.+-]*)?$")
-_WRITTEN_TIME = re.compile(r"[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}|[0-2]?[0-9]:[0-5][0-9]")
+_OBSERVATION = lazy(r"(?<![^\r\n])OBX\|[0-9]*\|(NM|SN|ST|CE|CWE|TX|FT)\|([^|\r\n]*+\|[^\r\n]*)")
+_FIELD, _COMPONENT = lazy(r"\|"), lazy(r"\^")
+_NUMERIC = lazy(r"[-+<>=^ ]*[0-9][0-9.,/:^ -]*")
+_STAMP = lazy(r"([12][0-9]{3})([01][0-9])([0-3][0-9])(?:([0-2][0-9])([0-5][0-9])[0-9.+-]*)?$")
+_WRITTEN_TIME = lazy(r"[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}|[0-2]?[0-9]:[0-5][0-9]")
 _STATUS, _WITHDRAWN = 6, ("W", "D")  # OBX-11, counted from the value: posted wrongly, or deleted.
 
 
@@ -38,7 +39,7 @@ def _observed(text: Traced, segment: re.Match[str]) -> Traced:
     value = _display(value) if kind in ("CE", "CWE") else joined(value.split(_COMPONENT)) if kind == "SN" else value
     times = (field for field in reversed(fields[3:10]) if _STAMP.match(field.text) or _WRITTEN_TIME.match(field.text))
     time = next(times, empty).sub(_STAMP, lambda stamp: stamp.expand(r"\1-\2-\3 \4:\5").removesuffix(" :"))
-    return joined([time, stated(_display(name), value, re.split(r"\^(?![0-9])", unit.text)[0])], " ")
+    return joined([time, as_prose(_display(name), value, re.split(r"\^(?![0-9])", unit.text)[0])], " ")
 
 
 def _display(coded: Traced) -> Traced:
