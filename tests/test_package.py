@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -77,3 +78,9 @@ def test_the_examples_in_the_docs_run(page, command, tmp_path, monkeypatch):
             assert [text for text in shown if " ".join(text.removesuffix("…").split()) not in printed] == []
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
+
+
+def test_each_class_name_has_one_meaning():
+    modules = (ast.parse(path.read_bytes()) for path in ROOT.glob("hsystem/**/*.py"))
+    names = Counter(node.name for module in modules for node in module.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []

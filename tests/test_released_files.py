@@ -15,7 +15,7 @@ from hsystem.kg.vectors import Vectors
 from hsystem.ner.corpora import read_corpus, write_corpus
 from hsystem.ner.evaluation import evaluate
 from hsystem.ner.training.lessons import Lessons
-from hsystem.ner.training.run import Recipe, train
+from hsystem.ner.training.run import TrainingOptions, train
 from hsystem.risk import icp
 from hsystem.risk.evaluation.performance import read_metrics
 from hsystem.risk.icp.validation import IcpMetrics
@@ -83,7 +83,7 @@ def test_fitted_weights_still_weigh():
     [
         (Result, {key: value for key, value in stored("result.jsonl").items() if key != "id"}),
         (icp.Model, stored("icp-model/model.json")),
-        (TrainingMetrics, stored("icp-model/metrics.json")),
+        (IcpMetrics, stored("icp-model/metrics.json")),
         (icp.Course, stored("icp-prediction.json")["patients"][0]),
         (Review, stored("pooled.json")),
     ],
@@ -163,7 +163,9 @@ def test_a_tagger_plans_and_keeps_its_own_label(old_tagger, statuses):
 
 def test_a_tagger_can_be_trained_on(old_tagger, tmp_path):
     notes = read_corpus(RELEASED / "annotations.txt").notes
-    folder = train(Lessons.split(notes, [], {}), Recipe(str(old_tagger), epochs=1), tmp_path / "new", lambda _: None)
+    folder = train(
+        Lessons.split(notes, [], {}), TrainingOptions(str(old_tagger), epochs=1), tmp_path / "new", lambda _: None
+    )
     advisor = Advisor(model=folder)
     assert advisor.tagger.card.format_version == 2
     assert evaluate(advisor.tagger.tag, notes).total.f1 == 1

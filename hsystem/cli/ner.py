@@ -78,7 +78,9 @@ def train(
     from hsystem.ner.training import run
     from hsystem.retraining.run import retrain
 
-    recipe = run.Recipe(start or str(MODEL), layers, feed_forward, FULL_HEAD, epochs, seed, batch_pieces, whole, half)
+    recipe = run.TrainingOptions(
+        start or str(MODEL), layers, feed_forward, FULL_HEAD, epochs, seed, batch_pieces, whole, half
+    )
     lessons = _lessons(data, dev, skip_bad, renames)
     if recipe.continues:
         ner_display.print_overlaps(lessons.overlaps(Tagger(Path(recipe.start))), lessons.new)
@@ -132,7 +134,7 @@ def compare(
     from hsystem.cli import ner_display
     from hsystem.ner.training import comparison, run
 
-    recipe = run.Recipe.from_backbone(start, layers, feed_forward, epochs, seed)
+    recipe = run.TrainingOptions.from_backbone(start, layers, feed_forward, epochs, seed)
     lessons = _lessons(data, dev, skip_bad, renames)
     with ner_display.progress() as report:
         contenders = list(comparison.compare(lessons, recipe, report))

@@ -10,7 +10,7 @@ from hsystem.kg.formulas import Formula, compile_formula
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 
 
-class Estimate(NamedTuple):
+class RangeRule(NamedTuple):
     key: str
     when: Condition
     low: Formula | None
@@ -22,13 +22,13 @@ class Estimate(NamedTuple):
 
 def compile_estimates(
     triples: Triples, conditions: ConditionCompiler, concepts: Mapping[str, Concept]
-) -> list[Estimate]:
+) -> list[RangeRule]:
     """The most trusted first."""
     quantities = {key for key, concept in concepts.items() if concept.kind == "Quantity"}
     return [_estimate(node, conditions, quantities) for node in ranked(triples.all("Estimate"))]
 
 
-def _estimate(node: Node, conditions: ConditionCompiler, quantities: set[str]) -> Estimate:
+def _estimate(node: Node, conditions: ConditionCompiler, quantities: set[str]) -> RangeRule:
     if (measurement := node.node("of")).name not in quantities:
         raise measurement.fault("is estimated, but is not a quantity")
     low, high = (
@@ -37,4 +37,4 @@ def _estimate(node: Node, conditions: ConditionCompiler, quantities: set[str]) -
     inputs = tuple(dict.fromkeys(key for formula in (low, high) if formula for key in formula.inputs))
     when = conditions.all_of(node, "when")
     convention = node.texts("convention", required=False)
-    return Estimate(measurement.name, when, low, high, inputs, convention, node.flag("reassuring"))
+    return RangeRule(measurement.name, when, low, high, inputs, convention, node.flag("reassuring"))

@@ -13,7 +13,7 @@ from hsystem.kg.triples import Node, Texts, Triples, ranked
 from hsystem.kg.weights import cite
 
 
-class Row(NamedTuple):
+class ChartRow(NamedTuple):
     """A line of a score's chart."""
 
     label: Texts
@@ -43,7 +43,7 @@ class Scorecard(NamedTuple):
     unless: tuple[Condition, ...]  # Any of these, once it is known, puts the patient outside its study.
     beside: str | None  # The measure with which it is said.
     particular: tuple[str, ...]  # Any of these puts it in the result.
-    rows: tuple[Row, ...]
+    rows: tuple[ChartRow, ...]
     formula: Formula | None
     turns_at: tuple[tuple[str, float], ...]  # Where the formula stops rising with an input, or stops falling.
     inputs: tuple[str, ...]  # Findings only, those of the scores that it uses included.
@@ -125,9 +125,9 @@ def compile_criteria(triples: Triples, conditions: ConditionCompiler, profile: s
     ]
 
 
-def _rows(score: Node, conditions: ConditionCompiler, concepts: Mapping[str, Concept]) -> tuple[Row, ...]:
+def _rows(score: Node, conditions: ConditionCompiler, concepts: Mapping[str, Concept]) -> tuple[ChartRow, ...]:
     """Items with one hs:about are tiers. The others add up, and share a row if they share an input."""
-    rows: dict[Node, Row] = {}
+    rows: dict[Node, ChartRow] = {}
     for item in score.nodes("item"):
         when = bare(conditions.all_of(item, "when"))
         items: Weighted = ((when, item.number("points")),)
@@ -142,7 +142,7 @@ def _rows(score: Node, conditions: ConditionCompiler, concepts: Mapping[str, Con
         for name in joined[1:]:
             del rows[name]
         falling = tuple(sorted(items, key=lambda one: -one[1]))
-        rows[[*joined, *about, item][0]] = Row(label, falling, bool(about), inputs)
+        rows[[*joined, *about, item][0]] = ChartRow(label, falling, bool(about), inputs)
     return tuple(rows.values())
 
 

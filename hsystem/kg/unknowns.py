@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hsystem.kg.concepts import Concept
 from hsystem.kg.condition_compiler import ConditionCompiler
 from hsystem.kg.conditions import Between, Condition, bare
-from hsystem.kg.estimates import Estimate, compile_estimates
+from hsystem.kg.estimates import RangeRule, compile_estimates
 from hsystem.kg.traits import Trait
 from hsystem.kg.triples import Node, Texts, Triples, ranked
 
@@ -35,8 +35,8 @@ class Unknowns(NamedTuple):
     masked_when: Mapping[str, Condition]  # Then the scores leave it out: a low GCS under sedation.
     while_open: Mapping[str, str]  # A flag that holds for as long as another finding is unknown.
     conflicts: Sequence[ConflictRule]
-    estimates: Sequence[Estimate]
-    score_estimates: Sequence[Estimate]
+    estimates: Sequence[RangeRule]
+    score_estimates: Sequence[RangeRule]
     stand_ins: Sequence[tuple[Condition, Between]]  # An option such as "coma", and the range that it implies.
 
 

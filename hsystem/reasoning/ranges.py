@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hsystem.core.results import Finding, Value
 from hsystem.findings.state import Findings
 from hsystem.kg.conditions import Is, Knowledge, atoms
-from hsystem.kg.estimates import Estimate
+from hsystem.kg.estimates import RangeRule
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.triples import Texts
 
@@ -84,7 +84,7 @@ def _stand_ins(known: Knowledge, graph: KnowledgeGraph) -> Iterator[tuple[str, R
             yield total.key, Range(narrowed.low, narrowed.high, (condition.key,))
 
 
-def _ends(estimate: Estimate, known: Knowledge, graph: KnowledgeGraph) -> Iterator[tuple[bool, Range]]:
+def _ends(estimate: RangeRule, known: Knowledge, graph: KnowledgeGraph) -> Iterator[tuple[bool, Range]]:
     """Each end that it gives, and whether that is the upper one."""
     if len(numbers := _numbers(estimate.inputs, known)) < len(estimate.inputs) or not estimate.when.reduce(known):
         return

@@ -16,11 +16,13 @@ from hsystem.ner.evaluation import evaluate, labels_of
 from hsystem.ner.integrity import seal
 from hsystem.ner.training.fitting import Step
 from hsystem.ner.training.lessons import Lessons
-from hsystem.ner.training.run import Recipe, train
+from hsystem.ner.training.run import TrainingOptions, train
 from hsystem.retraining.judging import Scores, Verdict, judge, spans_read
 
 
-def retrain(lessons: Lessons, recipe: Recipe, folder: Path, report: Callable[[Step], None]) -> tuple[Verdict, Path]:
+def retrain(
+    lessons: Lessons, recipe: TrainingOptions, folder: Path, report: Callable[[Step], None]
+) -> tuple[Verdict, Path]:
     """Returns where the model is: in `folder`, unless it got worse and would have replaced another."""
     folder = folder.resolve()
     if folder.exists() and not (

@@ -9,7 +9,7 @@ from hsystem.core.results import Value
 from hsystem.kg.conditions import Condition, Junction, Knowledge, Not, Ranges, Reduced, Weighted, atoms, bound_sum
 from hsystem.kg.formulas import Formula
 from hsystem.kg.graph import KnowledgeGraph
-from hsystem.kg.scores import Checklist, Row, Scorecard
+from hsystem.kg.scores import ChartRow, Checklist, Scorecard
 
 
 class Tally(NamedTuple):
@@ -88,13 +88,13 @@ class Scorer:
         }
         return Knowledge(self._values, set(card.inputs) - silent | self._ranges.keys(), self._ranges)
 
-    def _sum(self, row: Row, known: Knowledge) -> Tally:
+    def _sum(self, row: ChartRow, known: Knowledge) -> Tally:
         reduced = [(when.reduce(known), points) for when, points in row.items]
         settled = sum(points for left, points in reduced if left is True)
         pending = tuple((left, points) for left, points in reduced if not isinstance(left, bool))
         return _bound(pending, settled, self._row_ranges(row)) if pending else Tally(settled, settled, ())
 
-    def _highest(self, row: Row, known: Knowledge) -> Tally:
+    def _highest(self, row: ChartRow, known: Knowledge) -> Tally:
         pending: list[tuple[Condition, float]] = []
         floor = 0.0
         for when, points in row.items:
@@ -107,7 +107,7 @@ class Scorer:
             return Tally(floor, floor, ())
         return _bound_tiers(tuple(pending), floor, self._row_ranges(row))
 
-    def _row_ranges(self, row: Row) -> Ranges:
+    def _row_ranges(self, row: ChartRow) -> Ranges:
         return tuple((key, self._ranges[key]) for key in row.inputs if key in self._ranges)
 
     def _formula(self, formula: Formula, turns_at: Iterable[tuple[str, float]], known: Knowledge) -> Tally:

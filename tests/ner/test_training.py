@@ -20,7 +20,7 @@ from hsystem.ner.training.comparison import compare
 from hsystem.ner.training.examples import note_batches, word_tags
 from hsystem.ner.training.lessons import Lessons
 from hsystem.ner.training.model import FloatTagger, open_model
-from hsystem.ner.training.run import Recipe
+from hsystem.ner.training.run import TrainingOptions
 from hsystem.ner.windows import Words
 from hsystem.retraining.run import retrain
 
@@ -44,7 +44,7 @@ def tiny_bert(tmp_path_factory):
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
     BertModel(BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
-    return Recipe(str(folder), layers=1, feed_forward=32, epochs=20)
+    return TrainingOptions(str(folder), layers=1, feed_forward=32, epochs=20)
 
 
 @pytest.fixture(scope="module")
@@ -81,12 +81,12 @@ def test_a_killed_run_resumes_to_the_same_model_and_harms_no_folder(tiny_bert, t
 
 
 def test_a_tagger_that_is_cut_learns_from_the_whole_one(tiny_model, tmp_path):
-    recipe = Recipe(str(tiny_model), feed_forward=8, epochs=8)
+    recipe = TrainingOptions(str(tiny_model), feed_forward=8, epochs=8)
     student = Tagger(retrain(Lessons.split(NOTES * 3, [], {}), recipe, tmp_path / "student", lambda step: None)[1])
     assert student.card.bert["intermediate_size"] == 8
     assert evaluate(student.tag, NOTES).total.f1 > 0.95
     with pytest.raises(HsystemError, match="mark all its labels"):
-        retrain(Lessons.split(NOTES, [], {}), Recipe(layers=1), tmp_path / "other", lambda step: None)
+        retrain(Lessons.split(NOTES, [], {}), TrainingOptions(layers=1), tmp_path / "other", lambda step: None)
 
 
 def test_a_folder_of_other_things_is_never_replaced(tiny_bert, tmp_path):

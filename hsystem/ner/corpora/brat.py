@@ -10,7 +10,7 @@ from itertools import pairwise
 from hsystem.core.errors import InputError
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.corpora.collector import Collector, Mark, attribute_words, read_attributes
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.source import CorpusFile
 
 _SPAN = re.compile(r"(T\S*)\t(\S+) (\d{1,18} \d{1,18}(?:;\d{1,18} \d{1,18})*)(?:\t(.*))?")
 _ASSERTION = re.compile(r"[AM]\S*\tAssertion (T\S*) (\S+)\s*")
@@ -18,8 +18,8 @@ _OTHER = re.compile(r"[AEMNR#*]\S*\t")
 _FILE_NAME = re.compile(r"\w[\w.-]{0,49}")
 
 
-def read(source: Source, collector: Collector) -> None:
-    standoff = Source(source.path.with_suffix(".ann"))
+def read(source: CorpusFile, collector: Collector) -> None:
+    standoff = CorpusFile(source.path.with_suffix(".ann"))
     spans, assertions = [], {}
     for number, line in enumerate(standoff.lines, 1):
         if span := _SPAN.fullmatch(line):
@@ -30,7 +30,7 @@ def read(source: Source, collector: Collector) -> None:
             collector.counts["relations, events, attributes and comments left out"] += 1
         elif line.strip():
             raise InputError(f"{standoff.at(number)}: this is not brat: write 'T1<tab>LABEL start end<tab>words'")
-    text = Source(source.path.with_suffix(".txt")).text
+    text = CorpusFile(source.path.with_suffix(".txt")).text
     breaks, marks = set(_line_breaks(text)), []
     for where, span in spans:
         fragments = [(int(start), int(end)) for start, end in map(str.split, span[3].split(";"))]

@@ -3,12 +3,12 @@
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.corpora.collector import Collector, Mark
 from hsystem.ner.corpora.records import read_records
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.source import CorpusFile
 
 TEXT_KEY = "originalText"
 
 
-def read(source: Source, collector: Collector) -> None:
+def read(source: CorpusFile, collector: Collector) -> None:
     for record in read_records(source):
         marks = (
             Mark(span.where, [(span.get("start_pos", int), span.get("end_pos", int))], span.get("label_type", str))

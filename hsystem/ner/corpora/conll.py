@@ -9,7 +9,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.folding import is_han
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.corpora.collector import Collector, Mark
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.source import CorpusFile
 from hsystem.ner.corpora.tokens import pieces
 
 _TAG = re.compile(r"O|[BIESMLU][-_]\S+")  # BMES and BILOU are BIOES under other letters.
@@ -27,13 +27,13 @@ class _Row:
     tag: str
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: CorpusFile) -> bool:
     lines = islice((line for line in source.lines if line.strip() and line[0] != "#"), _LINES_TO_RECOGNISE)
     tagged = [_tagged(line) is not None for line in lines]
     return any(tagged) and 2 * sum(tagged) >= len(tagged)
 
 
-def read(source: Source, collector: Collector) -> None:
+def read(source: CorpusFile, collector: Collector) -> None:
     if source.text.strip() and not any(map(_tagged, source.lines)):
         raise InputError(f"{source.at(1)}: no line has a tag: write a token, a space and O, B-x or I-x on each")
     for rows in filter(None, _blocks(source, collector)):
@@ -67,7 +67,7 @@ def _tagged(line: str) -> tuple[str, str] | None:
     return (" ", columns[0]) if line[0] in " \t" or columns[0] != "O" else None
 
 
-def _blocks(source: Source, collector: Collector) -> Iterator[list[_Row]]:
+def _blocks(source: CorpusFile, collector: Collector) -> Iterator[list[_Row]]:
     rows: list[_Row] = []
     for number, line in enumerate(source.lines, 1):
         if not line.strip() or line.startswith("-DOCSTART-"):

@@ -8,7 +8,7 @@ from typing import Any
 from hsystem.core.errors import InputError
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.corpora.collector import Collector, Mark, attribute_words, read_attributes
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.source import CorpusFile
 from hsystem.ner.corpora.tokens import pieces
 
 _TOKEN = re.compile(r"(\d+(?:\.\d+)?|[A-Za-zÀ-ÿ]+|\S|\s+)( ?)")
@@ -23,7 +23,7 @@ def _spacy() -> ModuleType:
         raise InputError('the docbin format needs spaCy: run pip install ".[train]"') from None
 
 
-def read(source: Source, collector: Collector) -> None:
+def read(source: CorpusFile, collector: Collector) -> None:
     spacy, data = _spacy(), source.path.read_bytes()
     try:
         docs = list(spacy.tokens.DocBin(store_user_data=True).from_bytes(data).get_docs(spacy.vocab.Vocab()))

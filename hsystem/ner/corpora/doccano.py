@@ -8,8 +8,8 @@ from dataclasses import replace
 from hsystem.core.errors import InputError
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.corpora.collector import Collector, Mark
-from hsystem.ner.corpora.records import Record, as_record, json_lines, read_records
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.records import JsonObject, as_record, json_lines, read_records
+from hsystem.ner.corpora.source import CorpusFile
 
 SPAN_KEYS = ("entities", "label", "labels")
 _PARTS = ("start_offset", "end_offset", "label")
@@ -17,7 +17,7 @@ _CRLF_KEY = "crlf_length"  # Ours; doccano keeps it as metadata.
 _GAP, _INSIDE_WORD = re.compile(r"[\s,;:，。；：、]"), re.compile("(?<=[A-Za-z])[A-Za-z]|(?<=[0-9])[0-9]")
 
 
-def read(source: Source, collector: Collector) -> None:
+def read(source: CorpusFile, collector: Collector) -> None:
     for record in read_records(source):
         text = record.get("data" if "data" in record.fields and "text" not in record.fields else "text", str)
         marks = list(_marks(record))
@@ -38,7 +38,7 @@ def _past_carriage_returns(marks: list[Mark], text: str) -> list[Mark]:
     ]
 
 
-def _counts_crlf_once(record: Record, text: str, marks: list[Mark], shifted: list[Mark]) -> bool:
+def _counts_crlf_once(record: JsonObject, text: str, marks: list[Mark], shifted: list[Mark]) -> bool:
     """doccano's editor does, and a script that writes its format does not. The spans quote no text to tell which.
 
     So take the count that fits the words better. In a tie, a numeric id shows an export from doccano.
@@ -65,7 +65,7 @@ def _crlf_places(text: str) -> list[int]:
     return [match.start() for match in re.finditer("\r\n", text)]
 
 
-def _marks(record: Record) -> Iterator[Mark]:
+def _marks(record: JsonObject) -> Iterator[Mark]:
     key = next((key for key in SPAN_KEYS if key in record.fields), "label")
     for number, item in enumerate(record.get(key, list), 1):
         where = f'{record.where}, item {number} of "{key}"'

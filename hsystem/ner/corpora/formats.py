@@ -2,7 +2,7 @@
 
 from hsystem.ner.corpora import ccks, conll, doccano, marked
 from hsystem.ner.corpora.records import read_records
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.source import CorpusFile
 
 FORMATS = ("jsonl", "conll", "bioes", "brat", "label-studio", "doccano", "docbin", "ccks", "marked")
 
@@ -11,7 +11,7 @@ _CONLL_SUFFIXES = {".conll", ".bio", ".bioes", ".bmes", ".iob", ".iob2"}
 SUFFIXES = {".spacy", ".docbin", ".txt", ".tsv", *_JSON_SUFFIXES, *_CONLL_SUFFIXES}
 
 
-def detect(source: Source) -> str | None:
+def detect(source: CorpusFile) -> str | None:
     suffix = source.path.suffix.lower()
     if suffix in (".spacy", ".docbin"):
         return "docbin"
@@ -27,7 +27,7 @@ def detect(source: Source) -> str | None:
     return None
 
 
-def _json_format(source: Source) -> str:
+def _json_format(source: CorpusFile) -> str:
     fields = next((record.fields for record in read_records(source)), {})
     if "spans" in fields:
         return "jsonl"

@@ -4,13 +4,13 @@ from hsystem.core.errors import InputError
 from hsystem.core.spans import LINKS, Link, Span
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.corpora.collector import Collector, Mark, read_attributes
-from hsystem.ner.corpora.records import Record, json_lines, read_records
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.records import JsonObject, json_lines, read_records
+from hsystem.ner.corpora.source import CorpusFile
 
 _VERSION = 2
 
 
-def read(source: Source, collector: Collector) -> None:
+def read(source: CorpusFile, collector: Collector) -> None:
     for record in read_records(source):
         version = record.optional("format_version", int)
         if version not in (None, 1, _VERSION):
@@ -21,8 +21,8 @@ def read(source: Source, collector: Collector) -> None:
         collector.add(note, map(_mark, record.children("spans")))
 
 
-def _mark(span: Record) -> Mark:
-    label, links = span.get("label", str), Record(span.where, span.optional("links", dict) or {})
+def _mark(span: JsonObject) -> Mark:
+    label, links = span.get("label", str), JsonObject(span.where, span.optional("links", dict) or {})
     words, assertion = span.optional("attributes", list), span.optional("assertion", str)
     if words is None and assertion is not None:
         words = [assertion]

@@ -8,13 +8,13 @@ from itertools import accumulate
 from hsystem.core.errors import InputError
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.corpora.collector import Collector, Mark, attribute_words, quote_matches, read_attributes
-from hsystem.ner.corpora.records import Record, read_records
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.records import JsonObject, read_records
+from hsystem.ner.corpora.source import CorpusFile
 
 _MOST_COLLAPSED = 1000  # Characters in one span. It bounds the work on a span with wild offsets.
 
 
-def read(source: Source, collector: Collector) -> None:
+def read(source: CorpusFile, collector: Collector) -> None:
     for task in read_records(source):
         data = task.child("data")
         text = _text(data)
@@ -30,15 +30,15 @@ def read(source: Source, collector: Collector) -> None:
         collector.add(AnnotatedNote(text, (), data.id()), (_respaced(mark, text) for mark in placed))
 
 
-def _text(data: Record) -> str:
+def _text(data: JsonObject) -> str:
     """The labelling configuration names the field, so it need not be "text"."""
     strings = [key for key, value in data.fields.items() if isinstance(value, str) and key != "id"]
     if "text" not in data.fields and len(strings) == 1:
-        data = Record(data.where, {"text": data.fields[strings[0]]})
+        data = JsonObject(data.where, {"text": data.fields[strings[0]]})
     return data.get("text", str)
 
 
-def _marks(results: list[Record], text: str, collector: Collector) -> Iterator[Mark]:
+def _marks(results: list[JsonObject], text: str, collector: Collector) -> Iterator[Mark]:
     assertions = {
         result.id(): (result.child("value").get("choices", list), result.where)
         for result in results
@@ -56,7 +56,7 @@ def _marks(results: list[Record], text: str, collector: Collector) -> Iterator[M
             quote = quote.replace("\\n", "\n")
         fragments = [(value.get("start", int), value.get("end", int))]
         for label in value.get("labels", list) or [""]:
-            name = Record(result.where, {"label": label}).get("label", str)
+            name = JsonObject(result.where, {"label": label}).get("label", str)
             words, where = assertions.get(result.id(), ([], ""))
             yield Mark(result.where, fragments, name, quote, read_attributes(words, name, where) if words else None)
 

@@ -3,14 +3,14 @@
 from hsystem.core.errors import InputError
 from hsystem.ner.annotations import parse_annotations
 from hsystem.ner.corpora.collector import Collector, Mark
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.source import CorpusFile
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: CorpusFile) -> bool:
     return source.text.lstrip().startswith("hsystem-annotations")
 
 
-def read(source: Source, collector: Collector) -> None:
+def read(source: CorpusFile, collector: Collector) -> None:
     try:
         notes = list(parse_annotations("\n".join(source.lines), source.path))
     except RecursionError:

@@ -7,9 +7,9 @@ from hsystem.core.errors import InputError
 from hsystem.ner.corpora import brat, ccks, conll, docbin, doccano, jsonl, label_studio, marked
 from hsystem.ner.corpora.collector import Collector, Corpus
 from hsystem.ner.corpora.formats import FORMATS, SUFFIXES, detect
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.source import CorpusFile
 
-_READERS: dict[str, Callable[[Source, Collector], None]] = {
+_READERS: dict[str, Callable[[CorpusFile, Collector], None]] = {
     "jsonl": jsonl.read,
     "conll": conll.read,
     "bioes": conll.read,
@@ -34,7 +34,7 @@ def read_corpus(path: Path, format: str | None = None, *, skip_bad: bool = False
         if path.is_dir():
             _read_folder(path, format, collector)
         else:
-            _read_file(Source(path), format, collector)
+            _read_file(CorpusFile(path), format, collector)
     except OSError as error:
         raise InputError(f"{error.filename or path} cannot be read ({error.strerror}): check the path") from None
     if not collector.notes:
@@ -47,7 +47,7 @@ def read_corpus(path: Path, format: str | None = None, *, skip_bad: bool = False
     return collector.corpus()
 
 
-def _read_file(source: Source, format: str | None, collector: Collector) -> None:
+def _read_file(source: CorpusFile, format: str | None, collector: Collector) -> None:
     if format := format or detect(source):
         _READERS[format](source, collector)
     elif source.text.strip():
@@ -63,11 +63,11 @@ def _read_folder(folder: Path, format: str | None, collector: Collector) -> None
     standoffs = [path for path in files if path.suffix == ".ann"]
     if format == "brat" or (format is None and standoffs):
         for path in standoffs:
-            brat.read(Source(path), collector)
+            brat.read(CorpusFile(path), collector)
         texts = {path.with_suffix(".ann") for path in files if path.suffix == ".txt"}
         collector.counts["texts left out for want of an .ann file"] += len(texts.difference(standoffs))
         return
-    for source in (Source(path) for path in files if path.suffix.lower() in SUFFIXES):
+    for source in (CorpusFile(path) for path in files if path.suffix.lower() in SUFFIXES):
         if found := detect(source):
             _READERS[format or found](source, collector)
         else:

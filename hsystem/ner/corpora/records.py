@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from hsystem.core.errors import InputError
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.source import CorpusFile
 
 _T = TypeVar("_T")
 _KINDS: dict[type, str] = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
@@ -16,7 +16,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class JsonObject:
     where: str
     fields: dict[str, object]
 
@@ -33,10 +33,10 @@ class Record:
     def optional(self, key: str, kind: type[_T]) -> _T | None:
         return None if self.fields.get(key) is None else self.get(key, kind)
 
-    def child(self, key: str) -> "Record":
-        return Record(self.where, self.get(key, dict))
+    def child(self, key: str) -> "JsonObject":
+        return JsonObject(self.where, self.get(key, dict))
 
-    def children(self, key: str) -> list["Record"]:
+    def children(self, key: str) -> list["JsonObject"]:
         return [as_record(item, f'{self.where}, item {n} of "{key}"') for n, item in enumerate(self.get(key, list), 1)]
 
     def id(self) -> str:
@@ -44,13 +44,13 @@ class Record:
         return str(value) if isinstance(value, int | float) else self.optional("id", str) or ""
 
 
-def as_record(value: object, where: str) -> Record:
+def as_record(value: object, where: str) -> JsonObject:
     if not isinstance(value, dict):
         raise InputError(f"{where}: this is not a JSON object: write it as {{...}}")
-    return Record(where, value)
+    return JsonObject(where, value)
 
 
-def read_records(source: Source) -> Iterator[Record]:
+def read_records(source: CorpusFile) -> Iterator[JsonObject]:
     """Objects one to a line, or in one list: tools export both under either suffix."""
     text, decoder = source.text.rstrip(), json.JSONDecoder()
     in_list = text.lstrip().startswith("[")

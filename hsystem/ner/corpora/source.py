@@ -9,7 +9,7 @@ from hsystem.core.decoding import decode
 
 
 @dataclass(frozen=True)
-class Source:
+class CorpusFile:
     path: Path
 
     @cached_property

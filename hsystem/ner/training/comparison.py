@@ -9,7 +9,7 @@ from hsystem.ner.evaluation import Counts, evaluate
 from hsystem.ner.training.fitting import Step
 from hsystem.ner.training.lessons import Lessons
 from hsystem.ner.training.model import FloatTagger
-from hsystem.ner.training.run import Recipe, prepare
+from hsystem.ner.training.run import TrainingOptions, prepare
 
 # Those without BERT keep its table of embeddings, and none of its layers.
 ARCHITECTURES: dict[str, tuple[Stage, ...]] = {
@@ -30,7 +30,7 @@ class Contender:
     curve: list[float]  # F1 after each epoch.
 
 
-def compare(lessons: Lessons, recipe: Recipe, report: Callable[[str, Step], None]) -> Iterator[Contender]:
+def compare(lessons: Lessons, recipe: TrainingOptions, report: Callable[[str, Step], None]) -> Iterator[Contender]:
     for name, head in ARCHITECTURES.items():
         layers = recipe.layers if name.startswith("BERT") else 0
         model, fitting = prepare(lessons, replace(recipe, head=head, layers=layers))

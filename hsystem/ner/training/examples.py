@@ -13,7 +13,7 @@ from hsystem.core.spans import ATTRIBUTES, LINKS, Span
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.card import BATCH_PIECES
 from hsystem.ner.decoding import OUTSIDE, begin_tag
-from hsystem.ner.training.model import Model
+from hsystem.ner.training.model import TrainableTagger
 from hsystem.ner.windows import PADDING, UNKNOWN, WINDOW_PIECES, Window, Words, network_input, windows
 from hsystem.notes.layout import lay_out
 
@@ -87,7 +87,7 @@ def _marks(
 
 
 def note_batches(
-    notes: Iterable[AnnotatedNote], model: Model, random: Random, pieces: int = BATCH_PIECES
+    notes: Iterable[AnnotatedNote], model: TrainableTagger, random: Random, pieces: int = BATCH_PIECES
 ) -> list[Batch]:
     """Windows of like length together, to spare padding."""
     found = (one for note in notes for one in examples(note, model.tokenizer, model.card.labels, random))

@@ -11,14 +11,14 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from safetensors.torch import save
 
 from hsystem.ner.card import NETWORK, TOKENIZER, WEIGHTS
-from hsystem.ner.training.model import Model
+from hsystem.ner.training.model import TrainableTagger
 from hsystem.ner.training.network import Network
 from hsystem.ner.training.traceable import PENDING_DOMAIN, Traceable
 
 _ATTENTION_OPSET = 23
 
 
-def write_model(folder: Path, model: Model) -> None:
+def write_model(folder: Path, model: TrainableTagger) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     model.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     weights = {name: weight.half().cpu() for name, weight in model.network.state_dict().items()}

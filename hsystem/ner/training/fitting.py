@@ -13,7 +13,7 @@ from safetensors.torch import save_file
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.training.examples import Batch, note_batches
 from hsystem.ner.training.loss import marking_loss
-from hsystem.ner.training.model import FloatTagger, Model
+from hsystem.ner.training.model import FloatTagger, TrainableTagger
 from hsystem.ner.training.rehearsal import Rehearsal
 from hsystem.ner.training.teaching import Teacher
 
@@ -50,7 +50,7 @@ class Fitting:
 
     def __init__(
         self,
-        model: Model,
+        model: TrainableTagger,
         schedule: Schedule,
         draw: Callable[[Random], Iterable[AnnotatedNote]],
         judge: Callable[[FloatTagger], float],

@@ -22,7 +22,7 @@ _NEW_TAG_HANDICAP = 7.0
 
 
 @dataclass(frozen=True)
-class Model:
+class TrainableTagger:
     network: Network
     tokenizer: Tokenizer
     card: ModelCard
@@ -31,7 +31,7 @@ class Model:
 class FloatTagger(WindowTagger):
     """Tags with the network as it stands, before export."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: TrainableTagger) -> None:
         super().__init__(model.card, model.tokenizer, model.network.crf.transitions.numpy(force=True))
         self._network = model.network.eval()
 
@@ -49,26 +49,30 @@ def new_model(
     layers: int | None = None,
     feed_forward: int | None = None,
     head: tuple[Stage, ...] = FULL_HEAD,
-) -> Model:
+) -> TrainableTagger:
     source, tokenizer = public_encoder(backbone, texts)
     encoder = cut_encoder(source, tokenizer, texts, layers, feed_forward)
     name = Path(backbone).name if Path(backbone).is_dir() else backbone
     card = ModelCard(labels=labels, backbone=name, bert=_settings(encoder), head=head)
-    return Model(Network(encoder, len(labels), head), tokenizer, card)
+    return TrainableTagger(Network(encoder, len(labels), head), tokenizer, card)
 
 
-def student_of(teacher: Model, texts: Sequence[str], layers: int | None, feed_forward: int | None) -> Model:
+def student_of(
+    teacher: TrainableTagger, texts: Sequence[str], layers: int | None, feed_forward: int | None
+) -> TrainableTagger:
     """The teacher with a smaller encoder."""
     network = deepcopy(teacher.network)
     network.bert = cut_encoder(network.bert, teacher.tokenizer, texts, layers, feed_forward)
-    return Model(network, teacher.tokenizer, teacher.card.model_copy(update={"bert": _settings(network.bert)}))
+    return TrainableTagger(
+        network, teacher.tokenizer, teacher.card.model_copy(update={"bert": _settings(network.bert)})
+    )
 
 
 def _settings(encoder: BertModel) -> dict[str, object]:
     return {key: value for key, value in encoder.config.to_diff_dict().items() if not key.startswith("_")}
 
 
-def open_model(folder: Path, texts: Sequence[str] = (), labels: Sequence[str] = ()) -> Model:
+def open_model(folder: Path, texts: Sequence[str] = (), labels: Sequence[str] = ()) -> TrainableTagger:
     """New labels and new characters go after the old ones, so every learned weight keeps its meaning."""
     card, weights = ModelCard.read(folder), load_file(folder / WEIGHTS)
     known = Tokenizer.from_file(str(folder / TOKENIZER)).get_vocab()
@@ -94,7 +98,7 @@ def open_model(folder: Path, texts: Sequence[str] = (), labels: Sequence[str] = 
     for name, weight in weights.items():
         grown[name][tuple(map(slice, weight.shape))] = weight
     network.constrain()
-    return Model(network, tokenizer, card)
+    return TrainableTagger(network, tokenizer, card)
 
 
 def _start_from_assertions(

@@ -9,7 +9,7 @@ from torch import Tensor
 from hsystem.ner.annotations import AnnotatedNote
 from hsystem.ner.decoding import OUTSIDE
 from hsystem.ner.training.examples import note_batches
-from hsystem.ner.training.model import Model
+from hsystem.ner.training.model import TrainableTagger
 from hsystem.ner.training.teaching import Teacher
 
 _WEIGHT = 16.0
@@ -21,7 +21,9 @@ class Rehearsal:
     Training on the marks again would reshuffle every close call, and cost some labels a few points by chance.
     """
 
-    def __init__(self, model: Model, old_tags: int, draw: Callable[[Random], Iterable[AnnotatedNote]]) -> None:
+    def __init__(
+        self, model: TrainableTagger, old_tags: int, draw: Callable[[Random], Iterable[AnnotatedNote]]
+    ) -> None:
         self._model, self._draw, every = model, draw, list(range(model.network.crf.num_tags))
         # Inside tags score high where they cannot occur, and would drown the choice between O and a beginning.
         self._choices = [every, [OUTSIDE, *every[1::2]]]

@@ -20,7 +20,7 @@ from hsystem.ner.tagger import Tagger
 from hsystem.ner.training.export import write_model
 from hsystem.ner.training.fitting import Fitting, Schedule, Step
 from hsystem.ner.training.lessons import Lessons
-from hsystem.ner.training.model import Model, new_model, open_model, student_of
+from hsystem.ner.training.model import TrainableTagger, new_model, open_model, student_of
 from hsystem.ner.training.rehearsal import Rehearsal
 from hsystem.ner.training.teaching import Teacher
 
@@ -30,7 +30,7 @@ _MARGIN = 4.0  # A correction must then win clearly, or findings would take it f
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TrainingOptions:
     start: str = str(MODEL)  # A model folder, or a BERT by name or folder.
     layers: int | None = None
     feed_forward: int | None = None
@@ -44,7 +44,7 @@ class Recipe:
     @classmethod
     def from_backbone(
         cls, name: str | None, layers: int | None, feed_forward: int | None, epochs: int, seed: int
-    ) -> "Recipe":
+    ) -> "TrainingOptions":
         """With no name, the shipped model's backbone, cut as it was."""
         if name is None:
             card = ModelCard.read(MODEL)
@@ -68,7 +68,7 @@ class Recipe:
         return self.starts_from_a_tagger and not (self.distils or self.whole)
 
 
-def prepare(lessons: Lessons, recipe: Recipe) -> tuple[Model, Fitting]:
+def prepare(lessons: Lessons, recipe: TrainingOptions) -> tuple[TrainableTagger, Fitting]:
     if not (labels := labels_of(lessons.new)):
         raise InputError("the notes hold no spans to learn from")
     torch.manual_seed(recipe.seed)
@@ -99,7 +99,7 @@ def prepare(lessons: Lessons, recipe: Recipe) -> tuple[Model, Fitting]:
     return model, Fitting(model, schedule, partial(lessons.draw, pieces), lessons.judge, rehearsal, teacher)
 
 
-def train(lessons: Lessons, recipe: Recipe, work: Path, report: Callable[[Step], None]) -> Path:
+def train(lessons: Lessons, recipe: TrainingOptions, work: Path, report: Callable[[Step], None]) -> Path:
     """Returns the tagger's folder, which lies in `work` beside the checkpoint that a second call resumes from."""
     origin, folder = Path(recipe.start), work / "model"
     start = ModelCard.read(origin) if recipe.starts_from_a_tagger else None

@@ -9,10 +9,10 @@ from hsystem.kg.overlays import OVERLAY_FORMAT
 from hsystem.kg.prefixes import PREFIXES
 from hsystem.kg.sources import GraphSource
 from hsystem.kg.triples import local_name
-from hsystem.reasoning.fitting.changes import Change
+from hsystem.reasoning.fitting.changes import WeightChange
 
 
-def turtle(changes: Sequence[Change], source: GraphSource) -> str:
+def turtle(changes: Sequence[WeightChange], source: GraphSource) -> str:
     """The names come from `source`, because a hospital's own rules may be named outside r:."""
     weighted = (quad.subject for quad in source.quads if quad.predicate.value == f"{PREFIXES['hs']}weight")
     names = {local_name(rule.value): _name(rule) for rule in weighted if isinstance(rule, NamedNode)}

@@ -11,7 +11,7 @@ from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.sources import GraphSource
 from hsystem.reasoning.assessment.decisions import PlannedCase, own_decisions
 from hsystem.reasoning.assessment.scorecards import PlanScorecard, scorecard
-from hsystem.reasoning.fitting.changes import Change, changes, observations
+from hsystem.reasoning.fitting.changes import WeightChange, changes, observations
 from hsystem.reasoning.fitting.overlay import turtle
 
 Replan = Callable[[Collection[str], Path], Sequence[PlannedCase]]  # The cases with these ids, under this overlay.
@@ -26,7 +26,7 @@ class Fit:
     graph_version: str
     trained_on: int
     held_out: int
-    changes: list[Change]
+    changes: list[WeightChange]
     unfitted: list[str]  # Measures that are recorded, but too seldom as done or as not done.
     turtle: str
     before: PlanScorecard

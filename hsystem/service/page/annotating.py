@@ -19,7 +19,7 @@ from hsystem.ner.corpora import read_corpus
 from hsystem.ner.corpora.formats import SUFFIXES, detect
 from hsystem.ner.corpora.jsonl import span_fields
 from hsystem.ner.corpora.records import read_records
-from hsystem.ner.corpora.source import Source
+from hsystem.ner.corpora.source import CorpusFile
 from hsystem.notes.files import read_file
 from hsystem.notes.note import Note
 from hsystem.service.jobs import Reply
@@ -57,7 +57,7 @@ class _Worded(InputError):
 
 
 def _annotated(path: Path) -> tuple[list[Opened], list[str]] | None:
-    source = Source(path)
+    source = CorpusFile(path)
     format = detect(source) if path.suffix in SUFFIXES - set(TABLES) else None
     if not format or (format == "jsonl" and not any("spans" in record.fields for record in read_records(source))):
         return None
