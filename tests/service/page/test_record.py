@@ -23,6 +23,19 @@ def copied(doctor, button="#copy"):
     return doctor.page.evaluate("navigator.clipboard.readText()")
 
 
+@pytest.mark.parametrize("press", ["click", "tap"])
+def test_one_press_of_a_button_is_enough_after_typing_a_time(visit, server, note, press):
+    doctor = visit(server, has_touch=True)
+    doctor.find(".examples").wait_for()
+    doctor.paste(note)
+    doctor.find("#add").click()
+    doctor.page.keyboard.insert_text(LATER)
+    doctor.find("#time").fill("2026-03-01 09:10")
+    doctor.find("#time-2").fill("2026-03-01 12:30")
+    getattr(doctor.find("#submit"), press)()
+    expect(doctor.find("#finding-gcs")).to_have_text("GCS 6")
+
+
 def test_answers_outlast_an_edit_a_paste_a_file_and_a_refused_file(doctor, note):
     answered(doctor, note)
     for typed in " ", "\nSodium 139.":

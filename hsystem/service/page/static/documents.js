@@ -67,6 +67,11 @@ function card(id) {
   return { element, show };
 }
 
+// Leaving a time field removes its remark, which moves a pressed button from under the pointer before the click ends.
+addEventListener("pointerdown", ({ target, pointerId }) => {
+  if (document.activeElement?.matches(".time")) target.closest("button")?.setPointerCapture(pointerId);
+});
+
 function timeRemark({ time }, number, several) {
   const read = state.reply?.plan.documents.find(({ document }) => document === number);
   if (isAhead(time)) return ["warning", "time_ahead"];
