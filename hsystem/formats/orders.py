@@ -7,6 +7,7 @@ from typing import get_args
 from hsystem.core.results import ADVISED, PlanItem, Result
 from hsystem.formats.brief import DOSING_FINDINGS, Brief, depends
 from hsystem.formats.citing import BriefWording, Citation, cited, legend
+from hsystem.formats.course_lines import record_summary
 from hsystem.formats.outline import named
 from hsystem.formats.prescribing import Dosing, Prescription, dosing, fitting, is_stocked
 from hsystem.formats.sentences import capitalised, lowered
@@ -41,6 +42,9 @@ class OrderSheet:
         result, outline = self._result, self._brief.outline
         keys = [key for key in DOSING_FINDINGS if key in result.findings]
         warnings = [unread_warning(result.unread, self.words)] if result.unread else []
+        warnings += [alert.text for alert in result.alerts]
+        if len(result.documents) > 1 and any(one.past or not one.time for one in result.documents):
+            warnings.append(record_summary(result, self.words))
         warnings += [self.words.contradiction(key, one) for key, one in result.findings.items() if one.contradicted]
         warnings += [self.words.listed([one.lead, one.saying.text], "colon") for one in self._brief.unrecognised()]
         facts = " · ".join([*outline.vitals(), *map(outline.finding, keys)])

@@ -67,6 +67,6 @@ class Wording(GraphWording):
             return f"{self.label(condition.key)} {self.bounds(condition, negated=True)}"
         if condition.value is False:
             return self.phrase("not_ruled_out", what=self.label(condition.key))
-        return self.phrase(
-            "not", what=self.label(condition.key) if condition.value is True else self.condition(condition)
-        )
+        if condition.value is True:
+            return self.phrase("not", what=self.label(condition.key))
+        return self.phrase("not_option", what=self.condition(condition))

@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hsystem import Document
 from hsystem.core.errors import GraphError
 from hsystem.findings.corrections import parse_corrections
 from hsystem.findings.state import findings_given
 from hsystem.formats.brief import Brief
 from hsystem.formats.citing import BriefWording
 from hsystem.formats.orders import OrderSheet
+from hsystem.kg.conditions import Is, Not
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.sources import PREFIXES, load_graph
 from hsystem.reasoning.reasoner import reason
@@ -340,3 +342,33 @@ def test_anaesthesia_waits_for_a_full_load(lang, words, graphs):
     (order,) = [one for one in orders(graphs["aha"], lang, **findings).orders if one.drug == "midazolam"]
     assert words in order.text
     assert any(words in text for text in decisions(graphs["aha"], lang, **findings).values())
+
+
+def test_orders_open_with_the_plans_alerts(graphs):
+    result = planned(graphs["aha"], **HERNIATING)
+    assert result.alerts
+    assert {f"! {alert.text}" for alert in result.alerts} <= set(OrderSheet(result, graphs["aha"]).headline())
+
+
+@pytest.mark.parametrize(
+    ("times", "warnings"),
+    [
+        ((None, None), ["! 2 documents; none has a time"]),
+        (("2026-03-01T09:00", None), ["! 2 documents; no time: document 2"]),
+        (("2026-03-01T09:00", "2026-03-01T12:00"), []),
+    ],
+)
+def test_orders_say_which_documents_could_not_be_put_in_order(times, warnings, advisor):
+    texts = "61M. GCS 14, BP 192/106. CT: left thalamic haemorrhage, 8 mL.", "BP 168/94."
+    result = advisor.plan(list(map(Document, texts, times)))
+    assert [line for line in OrderSheet(result, advisor.graph).headline() if "2 documents" in line] == warnings
+
+
+def test_chinese_negates_a_state_and_a_sign_each_in_its_own_way(graphs):
+    words = BriefWording(graphs["aha"], "zh")
+    assert words.condition(Not(Is("consciousness", "alert"))) == "并非清醒"
+    assert words.condition(Not(Is("hydrocephalus", True))) == "无脑积水"
+
+
+def test_an_undecided_measure_says_in_chinese_too_which_answer_would_call_for_it(graphs):
+    assert "若血肿量 ≥30 mL，则可能需要" in decisions(graphs["aha"], "zh", volume_ml=None)["surgery"]
