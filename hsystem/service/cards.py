@@ -133,10 +133,12 @@ def _urgent_card(writer: Writer, brief: Brief, item: PlanItem) -> Json:
 def _line(brief: Brief, lead: str, saying: Saying, quotes: Sequence[str] = ()) -> str:
     words = brief.outline.words
     quoted = (quote.replace('"', "") for quote in quotes or brief.outline.quotes(saying.findings))
-    head = f"**{escaped(lead)}**{words.phrase('colon')}" if lead else ""
+    head, text = f"**{escaped(lead)}**{words.phrase('colon')}" if lead else "", saying.text
+    if lead and text.casefold().startswith(lead.casefold()):  # Not "IV access: IV access".
+        head, text = f"**{escaped(lead)}**", text[len(lead) :]
     sources = escaped(cited(saying.citations, words))
     parts = [
-        head + escaped(saying.text),
+        head + escaped(text),
         *map(literal, quoted),
         sources and f"({sources})",
     ]

@@ -97,6 +97,13 @@ def test_the_servers_options_reach_every_interface(serving, root, note, tmp_path
     assert "no reason to withhold it" in cards[0]["detail"]
 
 
+def test_a_line_of_a_card_does_not_repeat_its_heading(client, note):
+    rest = client.post(HOOK, json=call(notes=found(document(note)))).json()["cards"][-1]["detail"]
+    assert "- **IV access** (" in rest
+    assert "- **Full care**: no new DNR" in rest
+    assert "- **Swallow screen**: a swallow screen before" in rest
+
+
 def test_notes_of_long_ago_raise_no_alarm_and_offer_no_order(client, note):
     cards = client.post(HOOK, json=call(notes=found(document(note, date="2019-03-02T08:00:00Z")))).json()["cards"]
     assert {(card["indicator"], card["summary"][:24]) for card in cards} == {("info", "From notes of 2019-03-02")}
