@@ -130,6 +130,8 @@ def candidates(
             reason: str | None = "not asked for"
         else:
             reason = None if name in kept else settled.get(name) or _barred(name, study, headers, name in only)
+        if reason == _LATER and frame[name].isna().all():
+            reason = EMPTY  # A batch's table has such columns, and --keep could do nothing with them.
         if reason is None:
             read.append(read_column(frame[name], headers, name in categorical))
             if (reason := _unusable(read[-1], name in kept | only)) not in (None, EMPTY):

@@ -193,6 +193,12 @@ def test_a_registrys_later_column_is_barred(graph, name):
     assert column.role.startswith("known only after")
 
 
+def test_an_empty_later_column_is_left_out_as_empty_and_gets_no_warning(liver, train):
+    training = train(liver.assign(mrs_outcome=None), "died")
+    assert training.metrics.left_out["mrs_outcome"] == "empty"
+    assert not any("mrs_outcome" in warning for warning in training.metrics.warnings)
+
+
 def test_serial_numbers_are_barred_and_a_pressure_is_split(liver, train):
     random = np.random.default_rng(0)
     serials = {"影像检查流水号": random.integers(9999, size=300), "pacs": random.integers(2e9, 3e9, 300)}
