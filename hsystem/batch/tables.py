@@ -24,6 +24,7 @@ from hsystem.formats.registry import ColumnDefinition, Quotation, define
 _MOST_COLUMNS = 10_000
 _WIDTHS = {"column": 34, "meaning": 80, "meaning_zh": 60, "type": 13, "values": 50, "code": 16}
 _WIDTHS |= {"finding": 24, "value": 16, "document_name": 16, "words": 60}
+_RESULT_WIDTHS = {"error": 24, "diagnosis": 60, "likely_cause": 16, "site": 16, "uncertain": 30}
 
 
 class ResultTable:
@@ -47,7 +48,7 @@ class ResultTable:
             rows = (row for row, _ in self._rows(lines))
             return write_table(target, self._columns, rows, f".{self._format}", private=settings.quotes_notes)
         with whole_file(target, private=settings.quotes_notes) as file, open_workbook(file) as book:
-            results = Worksheet(book, RESULTS, self._columns)
+            results = Worksheet(book, RESULTS, self._columns, _RESULT_WIDTHS)
             dictionary = Worksheet(book, DICTIONARY, ColumnDefinition._fields, _WIDTHS)
             cells = {"id": "id"} if self._numbered else {}
             cells |= {name: cell for cell, (name, _) in self._results.items()}

@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
 
 from hsystem import BatchOptions, HsystemError, Setup, plan_file, plan_frame
 from hsystem.core.tables import Table, workbook
@@ -43,6 +44,14 @@ def test_a_workbook_defines_each_of_its_columns_and_quotes_nothing_unasked(sourc
     for column in "site", "sex", "scope", "plan.antihypertensive":
         assert table.loc[0, column] in defined.loc[column, "values"]
     assert "No vomiting" not in "".join(sheet.to_csv() for sheet in book.values())
+
+
+def test_a_workbooks_columns_are_wide_enough_to_tell_apart(source, tmp_path):
+    plan_file(source, target := tmp_path / "out.xlsx")
+    sheet = load_workbook(target).active
+    widths = {cell.value: sheet.column_dimensions[cell.column_letter].width for cell in sheet[1]}
+    assert [name for name, width in widths.items() if width < len(name)] == []
+    assert widths["diagnosis"] > 40
 
 
 def test_every_column_has_a_meaning_in_both_languages(advisor):

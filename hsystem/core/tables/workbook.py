@@ -7,12 +7,15 @@ from datetime import date, datetime, time
 from math import isfinite
 from typing import Any, BinaryIO
 
+from rich.cells import cell_len
+
 from hsystem.core.errors import InputError
 from hsystem.core.tables.cells import cell_text
 
 EXCEL_ROWS, EXCEL_CHARACTERS = 1_048_575, 32_767
 RESULTS, DICTIONARY, QUOTATIONS = "hsystem", "hsystem dictionary", "hsystem evidence"  # The titles of sheets.
 
+_NARROWEST, _WIDEST = 12, 50  # Of a column that is as wide as its heading, in characters.
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -37,8 +40,8 @@ class Worksheet:
         self._sheet = self._book.create_sheet(self._title)  # A title that is taken gets a number.
         self._sheet.freeze_panes = "B2"
         for place, name in enumerate(self._header, 1):
-            if name in self._widths:
-                self._sheet.column_dimensions[get_column_letter(place)].width = self._widths[name]
+            fitting = min(max(cell_len(name) + 2, _NARROWEST), _WIDEST)
+            self._sheet.column_dimensions[get_column_letter(place)].width = self._widths.get(name, fitting)
         self._sheet.append([*map(self._held, self._header)])
 
     def _held(self, cell: object) -> object:
