@@ -14,7 +14,10 @@ _MOST_WORKERS = 16  # By default. One process receives every request, and cannot
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     host: Annotated[str, typer.Option(help="The address. Any but loopback needs a token or JWT keys.")] = "127.0.0.1",
-    workers: Annotated[int | None, typer.Option(min=2, help="Processes that plan; by default one a core.")] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=2, help="Processes that plan; by default one a core. Two at least: batches leave one free."),
+    ] = None,
     guideline: GuidelineOption = "aha",
     model: ModelOption = None,
     ontology: OntologyOption = None,
