@@ -1,5 +1,6 @@
 """The observations of each finding, in order of time: by a stated time, then by the wording, then as the text runs."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -56,7 +57,7 @@ def timed(
         yield from observations
         return
     clocks = [m.start for m in mentions if m.start in times and m.label != "ONSET_AT"]
-    lines = [start for start, character in enumerate(folded) if character == "\n"]
+    lines = [end.start() for end in re.finditer("\n", folded)]
     opened = {bisect_right(lines, at) for at in clocks if "\n" in f"\n{folded[max(at - _OPENING, 0) : at]}"[-_OPENING:]}
     for observation in observations:
         start = observation.mention and observation.mention.target("time")
