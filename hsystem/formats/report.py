@@ -71,6 +71,8 @@ class Report:
         yield ReportLine((result.diagnosis.text, "bold"), (f"  {result.diagnosis.icd10 or ''}", "dim"))
         if len(result.documents) > 1:
             yield ReportLine((record_summary(result, words), "dim"))
+            if any(not one.past and not one.time for one in result.documents):
+                yield ReportLine(("! " + words.phrase("give_times"), "yellow"))
         if vitals := self._outline.vitals():
             yield ReportLine(" · ".join(vitals))
         if result.alerts:

@@ -105,3 +105,10 @@ def test_similar_past_cases_are_shown_and_change_no_item(command, advisor, tmp_p
     result = json.loads(command("plan", "-", "--json", "--cases", tmp_path / "past.jsonl", stdin=NOTE.encode()).stdout)
     assert (result["similar_cases"][0]["id"], result["similar_cases"][0]["done"]) == ("deep", {"corticosteroids": True})
     assert result["plan"] == advisor.plan(NOTE).model_dump()["plan"]
+
+
+@pytest.mark.parametrize("times", [(), ("--time", "2026-03-01T09:00", "--time", "2026-03-01T12:00")])
+def test_files_with_no_time_get_a_warning_that_names_the_option(times, command, tmp_path):
+    (first := tmp_path / "a.txt").write_text("61M. GCS 14. CT: left thalamic haemorrhage, 8 mL.")
+    (second := tmp_path / "b.txt").write_text("GCS 9.")
+    assert ("! Without times" in command("plan", first, second, *times).stdout) == (not times)
