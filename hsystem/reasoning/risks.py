@@ -61,6 +61,8 @@ def _estimate(
     declined = None
     if card.failures:
         declined = words.phrase("risk_failed")
+    elif not card.beats_chance:
+        declined = words.phrase("risk_no_better_than_chance")
     elif card.applies_to and not any(_applies(key, known, result) for key in card.applies_to):
         kinds = [words.phrase("risk_scope_ich") if key == "ich" else words.label(key) for key in card.applies_to]
         declined = words.phrase("risk_other_patients", what=words.listed(kinds, "or"))

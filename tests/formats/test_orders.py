@@ -20,6 +20,7 @@ from hsystem.reasoning.reasoner import reason
 
 BLEED = {"ich": True, "age": 60, "site": "basal_ganglia", "side": "left", "volume_ml": 12, "gcs": 14, "sbp": 190}
 HERNIATING = {"volume_ml": 60, "gcs": 6, "herniation": True}
+CEREBELLAR = {"site": "cerebellum", "gcs": 15}
 WARFARIN = {"warfarin": True, "inr": 3}
 ECLAMPSIA = {"age": 30, "pregnancy": True, "seizure": True, "sbp": 170}
 
@@ -75,6 +76,11 @@ def small_hospital(hospital):
         ("aha", "en", HERNIATING | WARFARIN, "surgery", "reverse anticoagulation first"),
         ("aha", "en", {"volume_ml": 35, "gcs": 11}, "surgery", "Consider minimally invasive evacuation of the left"),
         ("cn", "zh", {"site": "cerebellum", "volume_ml": 20, "hydrocephalus": True}, "surgery", "左侧小脑血肿清除术"),
+        ("cn", "en", {"volume_ml": 45, "gcs": 10, "onset_hours": 2}, "surgery", "clot, 6-24 h from onset"),
+        ("cn", "en", {"volume_ml": 45, "gcs": 10, "deterioration": True}, "surgery", "clot, without delay"),
+        ("aha", "en", {"volume_ml": 45, "gcs": 10, "deterioration": True}, "surgery", "clot, without delay"),
+        ("cn", "en", CEREBELLAR, "surgery", "Evacuate the left cerebellar clot if it compresses"),
+        ("cn", "en", CEREBELLAR | {"volume_ml": 8, "brainstem_compression": True}, "surgery", "Consider evacuation"),
         ("aha", "en", HERNIATING | {"operation_refused": True}, "surgery", "No operation: it was refused"),
         ("aha", "en", HERNIATING, "airway", "Intubate now"),
         ("aha", "en", {"gcs": None}, "airway", "intubate at 8 or less"),

@@ -113,3 +113,4 @@ class RiskCard(BaseModel, frozen=True):
     recalibrated_from: str | None = None  # That model's digest.
     kept: tuple[str, ...] = ()  # Inputs that the user vouched for, with --keep.
     failures: tuple[Failure, ...] = ()  # Of its training. A model that has any declines every patient.
+    beats_chance: bool = True  # False if its AUC's interval held 0.5. A plan then gives no estimate.

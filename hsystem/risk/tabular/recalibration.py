@@ -51,6 +51,7 @@ def recalibrate(validation: Validation, *, intercept_only: bool = False) -> Reca
         "equation": old.card.equation and recalibrated(old.card.equation, intercept, slope),
         "cohort_sha256": fingerprint(sample),
         "recalibrated_from": old.digest,
+        "beats_chance": True,
     }
     model = old.with_card(**changes)
     held_out = np.empty(len(odds))

@@ -129,7 +129,8 @@ def train(
     area = max(entry.auc, (1 - share) * entry.auc + share * test.performance.auc)  # Few test rows may be lucky.
     failures = too_good(model, inputs, area) + miscalibrated(test, where)
     failures += miscalibrated(other.assessment, NEW_COHORT) if other else []
-    model = model.with_card(failures=tuple(failures))
+    seen = (other.assessment if other else test).performance
+    model = model.with_card(failures=tuple(failures), beats_chance=max(seen.auc_low, test.performance.auc_low) > 0.5)
     simulated, sizes = other.metrics.simulated if other else read.simulated, size(learning, whole)
     cautions = [*read.warnings, *uncompared, *_cautions(model, read, sizes, method, roles, whole.trail[USABLE])]
     metrics = TrainingMetrics(
