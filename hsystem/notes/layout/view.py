@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from hsystem.core.spans import Span, moved
 from hsystem.notes.layout.blocks import Block, PendingBlock, Range
+from hsystem.notes.layout.digits import with_digits_restored
 from hsystem.notes.layout.forms import read_forms
 from hsystem.notes.layout.grids import read_tables
 from hsystem.notes.layout.lines import with_titles
@@ -100,7 +101,8 @@ class Layout:
 
 def lay_out(text: str) -> Layout:
     pending_blocks: list[PendingBlock] = []
-    lines = with_titles(list(read_tables(without_markup(Traced.of(text)).split(_BREAK), pending_blocks)))
+    plain = with_digits_restored(without_markup(Traced.of(text)))
+    lines = with_titles(list(read_tables(plain.split(_BREAK), pending_blocks)))
     lines = read_forms(list(unwrapped(lines)), pending_blocks)
     view = as_lines(line.words for line in lines)
     starts = accumulate((len(line.words) + 1 for line in lines), initial=0)
