@@ -126,13 +126,13 @@ def test_later_columns_that_give_the_outcome_away_together_fail(cohort, train, r
     assert not train(cohort, roles={"keep": names}).metrics.failures
 
 
-def test_a_model_no_better_than_chance_gives_no_risk_in_a_plan(train):
+def test_a_model_no_better_than_chance_gives_no_risk_in_a_plan(train, tmp_path):
     random = np.random.default_rng(1)
     noise = pd.DataFrame({"gcs": random.integers(3, 16, 200), "died": random.random(200) < 0.3})
     training = train(noise, "died", bootstrap=0)
     assert not training.metrics.failures
-    training.save("model")
-    (in_a_plan,) = hsystem.Advisor(risk_models=["model"]).plan("GCS 8. CT: thalamic haemorrhage, 40 mL.").risks
+    training.save(folder := tmp_path / "model")
+    (in_a_plan,) = hsystem.Advisor(risk_models=[folder]).plan("GCS 8. CT: thalamic haemorrhage, 40 mL.").risks
     assert in_a_plan.probability is None and "better than chance" in in_a_plan.declined
 
 
