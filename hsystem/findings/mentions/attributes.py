@@ -19,7 +19,7 @@ _ODDS = {ENCLOSES: 100.0, TOUCHES: 12.0, REACHES: 2.0}  # What a cue multiplies 
 _LEAST_BELIEF = 0.01
 # A mention is in doubt if the probability that it holds lies between these. One that can change a plan has the wider.
 _UNSURE, _UNSURE_IF_CRITICAL = (0.4, 0.7), (0.15, 0.8)
-_SURELY = 0.8
+_SURELY, _BEYOND_DOUBT = 0.8, 0.97
 _DISMISSING = NOT_ACTUAL | {"denied", "history", "stopped"}
 _UNWORDED = 100.0  # Odds against a denial or a past that no word bears out.
 _MEASURED = ("VOLUME", "SIZE", "SHIFT_SIZE")
@@ -38,7 +38,8 @@ def qualified(mentions: Sequence[Mention], spans: Sequence[Span], cues: Cues, fo
         if mention.label == "DRUG" and mention.has(Trait.BACK_UP):
             span = _as_worded(span, claims, cues.names_someone_else(mention))
         is_reported = scan and scan.sentence == mention.sentence and _is_sited(mention, previous.get("SITE"))
-        settled = _qualified(mention, _in_a_report(span, claims, measured_at, scan if is_reported else None), claims)
+        span = _in_a_report(span, claims, measured_at, scan if is_reported else None)
+        settled = _qualified(mention, span, claims, cues)
         if settled.label in _MEASURED and settled.is_current:
             measured_at = settled.start
         if settled.label == "SCAN":
@@ -81,7 +82,7 @@ def _less_likely(span: Span, values: Sequence[str], odds: float) -> Span:
     return replace(span, beliefs={**span.beliefs, **lowered})
 
 
-def _qualified(mention: Mention, span: Span, claims: Sequence[Claim]) -> Mention:
+def _qualified(mention: Mention, span: Span, claims: Sequence[Claim], cues: Cues) -> Mention:
     heard, names = [claim for claim in claims if claim.cue.effect in _EFFECTS], frozenset(c.cue.name for c in claims)
     tagged = span.beliefs if span.beliefs is not None else dict.fromkeys(span.attributes or (), 1.0)
     is_marked = span.beliefs is None and span.attributes is not None  # By a person, and so not second-guessed.
@@ -93,8 +94,10 @@ def _qualified(mention: Mention, span: Span, claims: Sequence[Claim]) -> Mention
     if mention.label == "RESULT" and not is_marked and "threshold" not in names:
         beliefs.pop("target", None)  # A laboratory reports "<10" too.
     attributes, doubt = _settled(mention, tagged, beliefs, heard) if beliefs else (frozenset[str](), None)
-    if "refused" in attributes and not is_marked and (beliefs.get("refused", 0) < _SURELY or "wish" not in names):
-        doubt = "unsure"  # It would bar life-saving care.
+    if "refused" in attributes and not is_marked:
+        belief = beliefs.get("refused", 0)
+        is_worded = "wish" in names or (belief > _BEYOND_DOUBT and cues.tells_of_a_wish(mention))
+        doubt = doubt if belief >= _SURELY and is_worded else "unsure"  # It would bar life-saving care.
     if not doubt and not is_marked and not names.isdisjoint(_MIMICS) and not _is_by_name(mention):
         doubt = None if attributes & _DISMISSING else "ambiguous"
     bearing = (c for c in heard if attributes & _values(c, mention.label) or (doubt and c.hold >= REACHES))

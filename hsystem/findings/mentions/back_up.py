@@ -24,6 +24,10 @@ def backed_up(
         return [mention for mention in mentions[max(last - 8, 0) : last] if mention.end > start]
 
     for start, end, (concept, *_) in graph.language.sought.back_up.find(tokens):
+        labels = [mention.label for mention in overlapping(start, end + 2)]
+        before_a_figure = note.folded[end : end + 2].strip().isdigit()
+        if before_a_figure and labels == ["TEST", "RESULT"] and "SIGN" in concept.mentioned_as:
+            continue  # In "glucose LO 3.9" it is the laboratory's flag, and the figure stands.
         if not any(concept in mention.concepts and not mention.by_similarity for mention in overlapping(start, end)):
             replaced |= {mention.start for mention in overlapping(start, end)}
             if Trait.DECOY not in concept.traits:

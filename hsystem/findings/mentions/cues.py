@@ -64,13 +64,16 @@ class Cues:
         return [*self._claims(mention, forward=True), *self._claims(mention, forward=False), *self._section(mention)]
 
     def names_someone_else(self, mention: Mention) -> bool:
+        return any(cue.name == "person" or cue.effect == "family" for cue in self._around(mention))
+
+    def tells_of_a_wish(self, mention: Mention) -> bool:
+        return any(cue.name == "wish" for cue in self._around(mention))
+
+    def _around(self, mention: Mention) -> Iterator[Cue]:
         """Anywhere in its sentence or the one before, whatever stands between."""
         first, last = (bisect_left(self._cue_starts, at) for at in (mention.start - _FARTHEST, mention.end + _FARTHEST))
-        return any(
-            (one.cue.name == "person" or one.cue.effect == "family")
-            and 0 <= mention.sentence - self._note.sentence_at(one.start) <= 1
-            for one in self._cues[first:last]
-        )
+        nearby = self._cues[first:last]
+        return (one.cue for one in nearby if 0 <= mention.sentence - self._note.sentence_at(one.start) <= 1)
 
     def is_anchored(self, mention: Mention) -> bool:
         """A word such as "brisk" is a light reflex only near a word for the pupils."""
