@@ -22,8 +22,10 @@ VIEWS = [case.replace("⇥", "\t").split("\n=>\n") for case in LISTED]
 def prose():
     """Notes with no markup, form, table or reference range, whose paragraphs all end in a full stop."""
     unusual = re.compile(r"[^.。\n]\n|\n[-0-9]|[\t|☐☑&*_㎜]|[0-9]\. [0-9]")
+    formed = re.compile(r"[□√✓]|~~|\([Xx]\)|[0-9]O|\bl[0-9]")  # Ticks, struck words and a scanner's letters for digits.
     notes = (note for note in project_annotations() if not any("reference" in span.attributes for span in note.spans))
-    return [note.text for note in notes if len(note.text) < 900 and not unusual.search(note.text)]
+    texts = (note.text for note in notes if len(note.text) < 900)
+    return [text for text in texts if not (unusual.search(text) or formed.search(text))]
 
 
 def wrapped(text, columns):
