@@ -10,7 +10,7 @@ from hsystem.findings.corrections import corrected
 from hsystem.findings.derivation import with_derived
 from hsystem.findings.mentions.mention import Recency
 from hsystem.findings.observations import Observation
-from hsystem.findings.timeline import Timeline, earliest, latest
+from hsystem.findings.timeline import Timeline, earliest, has_improved_since, latest
 from hsystem.kg.concepts import Concept
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.kg.traits import Trait
@@ -110,6 +110,7 @@ def _unless_outdated(chosen: Observation, concept: Concept, operated: bool, chan
         return chosen
     borne_out = chosen.end < changed_at or not chosen.mention.cue_names.isdisjoint(("elsewhere", "elsewhere_after"))
     borne_out |= operated and chosen.recency is Recency.BEFORE
+    borne_out |= has_improved_since(chosen)
     has_ended = concept.kind == "Flag" and chosen.value is True and chosen.earlier > _SURELY_EARLIER
     passed = Trait.FLEETING in concept.traits and (has_ended or (borne_out and chosen.is_earlier))
     passed |= Trait.REVOCABLE in concept.traits and chosen.value is True and chosen.is_earlier

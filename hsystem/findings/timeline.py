@@ -98,7 +98,8 @@ def _is_after_admission(one: Observation, other: Observation) -> bool:
     """Whether one is of a numbered day of the stay, and the other of the admission."""
     if not (one.time and one.time.calendar == "stay" and one.time.days[0] > 1 and other.mention):
         return False
-    return other.recency is Recency.BEFORE and "a_while_ago" not in other.mention.cue_names
+    opens_the_stay = other.recency is Recency.UNSAID and other.end < one.end and one.earlier < _SURE_FROM
+    return (opens_the_stay or other.recency is Recency.BEFORE) and "a_while_ago" not in other.mention.cue_names
 
 
 def _worded_order(first: Recency, second: Recency) -> int:
@@ -120,9 +121,15 @@ def latest(said: Sequence[Observation]) -> Observation:
         unsure &= not by_clock and other.source != "user"
         older, newest = (newest, other) if is_later else (other, newest)
         rival = older if unsure and older.value != newest.value else None if is_later else rival
-        if (by_clock and older.earlier < _SURE_FROM) or (by_words and newest.recency is not Recency.BEFORE):
+        stands = _is_after_admission(newest, older) and not has_improved_since(newest)
+        is_in_order = by_clock and (older.earlier < _SURE_FROM or stands)
+        if is_in_order or (by_words and newest.recency is not Recency.BEFORE):
             newest = newest._replace(earlier=0.0)
     return newest.doubted("order" if rival else None)
+
+
+def has_improved_since(one: Observation) -> bool:
+    return bool(one.mention and "improved_since" in one.mention.cue_names)
 
 
 def _seems_present(one: Observation) -> bool:

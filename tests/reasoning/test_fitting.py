@@ -12,7 +12,7 @@ from hsystem.core.errors import InputError
 from hsystem.kg.sources import load_graph
 from hsystem.reasoning.fitting import fit_weights
 from hsystem.reasoning.fitting.changes import WeightChange, changes, observations
-from hsystem.reasoning.fitting.logistic import RecordedDecision, most_likely
+from hsystem.reasoning.fitting.logistic import WeighedDecision, most_likely
 from hsystem.reasoning.fitting.overlay import turtle
 
 PLANTED = {
@@ -98,12 +98,12 @@ def test_planted_weights_are_recovered(advisor, hospital, tmp_path):
 
 
 def test_a_rule_keeps_its_sign_whatever_was_done():
-    rows = [RecordedDecision(frozenset({"for"}), 5, False), RecordedDecision(frozenset({"against"}), -10, True)]
+    rows = [WeighedDecision(frozenset({"for"}), 5, False), WeighedDecision(frozenset({"against"}), -10, True)]
     assert most_likely(rows * 500, {"for": 10, "against": -5}) == {"for": 1, "against": -1}
 
 
 def test_a_weight_moves_as_the_cases_mount_up():
-    rows = [RecordedDecision(frozenset({"rule"}), 5, done) for done in (True, False)]
+    rows = [WeighedDecision(frozenset({"rule"}), 5, done) for done in (True, False)]
     chance, few, many = (most_likely(rows * times, {"rule": 10})["rule"] for times in (1, 5, 500))
     assert 10 == chance > few > many + 0.5
     assert many == pytest.approx(4.5, abs=0.05)

@@ -10,6 +10,7 @@ from math import prod
 from hsystem.core.results import Doubt
 from hsystem.core.spans import ATTRIBUTE_OF, Assertion, Span
 from hsystem.findings.mentions.cues import ENCLOSES, REACHES, TOUCHES, Claim, Cues
+from hsystem.findings.mentions.mending import OF_A_KIND
 from hsystem.findings.mentions.mention import NOT_ACTUAL, Mention, Recency
 from hsystem.findings.mentions.recency import recency_of
 from hsystem.kg.traits import Trait
@@ -22,6 +23,7 @@ _UNSURE, _UNSURE_IF_CRITICAL = (0.4, 0.7), (0.15, 0.8)
 _SURELY, _BEYOND_DOUBT = 0.8, 0.97
 _DISMISSING = NOT_ACTUAL | {"denied", "history", "stopped"}
 _UNWORDED = 100.0  # Odds against a denial or a past that no word bears out.
+_LONGEST_KIND = 24  # Characters.
 _MEASURED = ("VOLUME", "SIZE", "SHIFT_SIZE")
 _MIMICS = ("atrophy", "tremor")  # Beside these, a description may be of something harmless.
 _EFFECTS = frozenset({*Assertion, *ATTRIBUTE_OF})
@@ -37,6 +39,8 @@ def qualified(mentions: Sequence[Mention], spans: Sequence[Span], cues: Cues, fo
             continue
         if mention.label == "DRUG" and mention.has(Trait.BACK_UP):
             span = _as_worded(span, claims, cues.names_someone_else(mention))
+        if mention.label == "CONDITION":
+            span = _as_a_kind(span, claims, folded)
         is_reported = scan and scan.sentence == mention.sentence and _is_sited(mention, previous.get("SITE"))
         span = _in_a_report(span, claims, measured_at, scan if is_reported else None)
         settled = _qualified(mention, span, claims, cues)
@@ -110,6 +114,16 @@ def _qualified(mention: Mention, span: Span, claims: Sequence[Claim], cues: Cues
         cue=cue and cue.place,
         cue_names=names,
     )
+
+
+def _as_a_kind(span: Span, claims: Sequence[Claim], folded: str) -> Span:
+    """The "non" of "non-bleeding varices" does not deny the varices."""
+    start = folded.rfind("non", max(span.start - _LONGEST_KIND, 0), span.start)
+    is_a_kind = span.beliefs and start >= 0 and OF_A_KIND.fullmatch(folded, start, span.start)
+    denials = (claim.place[0] for claim in claims if claim.cue.effect == "absent")
+    if not is_a_kind or any(not folded.startswith("non-", at) for at in denials):
+        return span
+    return replace(span, beliefs={**(span.beliefs or {}), "denied": 0.0})
 
 
 def _is_by_name(mention: Mention) -> bool:

@@ -147,7 +147,10 @@ class Cues:
         if cue.reach in ("next", "clause"):
             return None
         if cue.reach == "sentence":
-            return REACHES if abs(self._note.clause_at(start) - mention.clause) == 1 else MAY_REACH
+            if abs(self._note.clause_at(start) - mention.clause) != 1:
+                return MAY_REACH
+            is_nearest = bisect_left(self._mention_starts, mention.end) == bisect_left(self._mention_starts, start)
+            return TOUCHES if cue.direction == "backward" and is_nearest else REACHES
         listed = LISTS.opens_item.search(gap) and LISTS.closes_item.match(folded, mention.end)
         bare = all(len(_WORD.findall(item)) <= _LONGEST_ITEM for item in re.split("[,、]", gap))
         return REACHES if listed and bare else MAY_REACH

@@ -22,6 +22,8 @@ _OTHER_TRIPLE = re.compile("[0-9]/[0-9]{1,2}/[0-9]")
 def read_coma_scale(mention: Mention, quantities: Quantities) -> Iterator[Observation]:
     if re.fullmatch("[0-9]/", quantities.note.folded[max(mention.start - 2, 0) : mention.start]):
         return  # The foot of a fraction, as in "power 4/5".
+    if mention.words.isdigit() and re.match("/[0-9]{2}/[0-9]", quantities.note.folded[mention.end : mention.end + 5]):
+        return  # The first of three scales.
     part_name = _GCS_PART_NAME.search(quantities.note.folded, max(mention.start - 20, 0), mention.start)
     words = (part_name[0] if part_name else "") + mention.words
     text, concepts = (

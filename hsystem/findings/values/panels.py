@@ -66,8 +66,12 @@ def _entries(mentions: Sequence[Mention], quantities: Quantities) -> list[Mentio
         if last and last.label == mention.label == "TEST":
             if not mention.concepts and quantities.graph.language.only_links(mention.words):
                 continue  # Bilirubin, total
-            if mention.concepts and mention.concepts == last.concepts:
-                entries.pop()  # Alanine aminotransferase (ALT)
+            is_bracketed = quantities.note.folded[last.end : mention.start].strip() == "("
+            if mention.concepts and mention.concepts == last.concepts:  # Alanine aminotransferase (ALT)
+                if is_bracketed and "/" not in mention.words:
+                    entries[-1] = mention._replace(start=last.start)
+                    continue
+                entries.pop()
         entries += (part for part in _unslashed(mention, quantities) if not last or part.start >= last.end)
     return entries
 

@@ -28,6 +28,7 @@ _ENDS_IN_NAME = lazy(rf"(?<![a-z]){any_of(name for name in FORMS.fields if len(n
 _ENDS_IN_ANSWER = lazy(rf"(?<![a-z]){any_of(ANSWERS)}$")
 _ENDS_IN_NUMERAL = lazy(r"[。;] ?\(?[0-9]{1,2}[.)]$")
 _VALUE = lazy(r"[0-9]++(?![:、)])")
+_LONE_MEASURE = lazy(r"[0-9.]{1,5} ?(?:ml|mm|cm)[,。]|[0-9]{2,3}/[0-9]{2,3} ?(?:mmhg)?[,。]")  # It opens no statement.
 _CUT_NUMBER = lazy(
     r"(?<![0-9-])(?<![0-9]:)(?:[0-9]\n[0-9]|(?:[12]\n[0-9]|[12][0-9]\n)[0-9](?!岁)|[0-9]{1,3}(?:\.\n|\n\.)[0-9]{1,2})"
     r"(?![0-9:、)-]|\.[^0-9])"
@@ -125,7 +126,8 @@ def cues(line: str, following: str, is_full: bool, habits: WritingHabits) -> Ite
     if ITEM.match(after) and (not numeral or int(numeral[1]) == 1 or int(numeral[1]) - 1 in habits.numerals):
         yield BreakCue.ITEM
     else:
-        yield from [BreakCue.VALUE] * bool(_VALUE.match(after) and _ENDS_IN_NAME.search(before[-24:]))
+        is_named = _VALUE.match(after) and _ENDS_IN_NAME.search(before[-24:])
+        yield from [BreakCue.VALUE] * bool(is_named or (is_han(before[-1]) and _LONE_MEASURE.match(after)))
         shows_case = habits.has_capitals and BreakCue.SENTENCE_END not in ending and not line.isupper()
         # Chinese has no spaces, so the end of any phrase before a colon looks like a label.
         is_mid_phrase = is_han(before[-1]) and (BreakCue.IN_PROSE in ending or BreakCue.SELDOM_LAST in ending)

@@ -37,7 +37,11 @@ _BRACKET_OR_UNIT = lazy(
     rf"\){_THEN_VALUE}|\]{_THEN_VALUE}|\)(?<=[0-9 ]\))[\w%/℃°]|,{_THEN_UNIT}|/(?<={HAN}/){_THEN_UNIT}"
 )
 _DOSE_OR_PERIOD = lazy(r" ?(?:mg|days?|weeks?|months?|years?|hours?|[天周月年]|小时)(?![/a-z])")
-_LEADER = lazy(r"(?<=[\w)])[:：]? ?(?:\.{4,}|…{2,}|(?:\. ){4,}) ?(?=[\w<>☐□☑☒])", clue=r"\. ?\.|……")
+# Between Chinese words, two ellipses are a pause in speech.
+_LEADER = lazy(
+    r"(?<=[\w)])[:：]? ?(?:\.{4,}|…{3,}|……(?![^\W\x00-\u2e7f]{1,20}[,，])|(?:\. ){4,}) ?(?=[\w<>☐□☑☒])",
+    clue=r"\. ?\.|……",
+)
 _FILLED_BLANK = lazy(r"(?<!_)_{2,}+ ?([^_\s][^_\t]{0,30}?) ?_{2,}+")
 _BLANK = rf"_{{2,}}+(?: ?/ ?_{{2,}}+){{0,2}}(?: ?{UNIT})?"
 _UNCIRCLED = rf"(?<![a-z])\(?{any_of(FORMS.yes)} ?/ ?{any_of(FORMS.no)}\)?"

@@ -9,7 +9,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.results import PlanItem
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.reasoning.assessment import PlannedCase
-from hsystem.reasoning.fitting.logistic import RecordedDecision, most_likely
+from hsystem.reasoning.fitting.logistic import WeighedDecision, most_likely
 
 _FEWEST_EACH_WAY = 10  # Records that list only what was done would raise every weight.
 _FEWEST_FOR_RULE = 10
@@ -24,7 +24,7 @@ class WeightChange:
     stops_advising: bool  # On its own it met its measure's threshold, and no longer does.
 
 
-def observations(cases: Sequence[PlannedCase]) -> dict[str, list[RecordedDecision]]:
+def observations(cases: Sequence[PlannedCase]) -> dict[str, list[WeighedDecision]]:
     """For each measure that is recorded often enough both as done and as not done."""
     observed = defaultdict(list)
     for case in cases:
@@ -32,7 +32,7 @@ def observations(cases: Sequence[PlannedCase]) -> dict[str, list[RecordedDecisio
             if item.measure in case.done and _decided(item):
                 rules = frozenset(reason.rule for reason in item.reasons if reason.weight)
                 margin = item.weight.low - item.weight.consider_at
-                observed[item.measure].append(RecordedDecision(rules, margin, case.done[item.measure]))
+                observed[item.measure].append(WeighedDecision(rules, margin, case.done[item.measure]))
     return {
         measure: rows
         for measure, rows in observed.items()
@@ -48,7 +48,7 @@ def _decided(item: PlanItem) -> bool:
     return isclose(total, item.weight.low) and isclose(total, item.weight.high)
 
 
-def changes(observed: Mapping[str, Sequence[RecordedDecision]], graph: KnowledgeGraph) -> list[WeightChange]:
+def changes(observed: Mapping[str, Sequence[WeighedDecision]], graph: KnowledgeGraph) -> list[WeightChange]:
     """One fit over all measures, because a rule may serve several with one weight."""
     rows = [row for own in observed.values() for row in own]
     held = Counter(rule for row in rows for rule in row.rules)

@@ -14,13 +14,13 @@ _MOST_STEPS, _SETTLED = 20_000, 1e-5
 
 
 @dataclass(frozen=True, slots=True)
-class RecordedDecision:
+class WeighedDecision:
     rules: frozenset[str]  # Those that held.
     margin: float  # The present sum, less the threshold.
     done: bool
 
 
-def most_likely(observations: Iterable[RecordedDecision], present: Mapping[str, float]) -> dict[str, float]:
+def most_likely(observations: Iterable[WeighedDecision], present: Mapping[str, float]) -> dict[str, float]:
     """The weights of the rules in `present`, shrunk towards it. Each keeps its sign, and none reaches zero."""
     counted = Counter(observations)
     held = np.array([[rule in row.rules for rule in present] for row in counted], float)

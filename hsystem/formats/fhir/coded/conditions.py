@@ -51,7 +51,7 @@ def read_allergy(fact: Fact, _: Illness, terms: CodeBook) -> Iterator[Said]:
     fields, words = fact.fields, [fold(label).strip(" .") for label in fact.what.labels]
     if fields.verification_status.codes & _VOID or "resolved" in fields.clinical_status.codes:
         return
-    drugs = [drug.key for drug in terms.drugs(fact.what)]
+    drugs = [drug.key for drug in terms.drugs(fact.what) if drug.key != "soy_or_egg"]
     if drugs == ["any_medicine"] or any(map(terms.words["no_allergy"].match, words)):
         return
     findings: dict[str, Value] = {"allergies": drugs} if drugs else {}
