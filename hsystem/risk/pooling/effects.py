@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import model_validator
 from pymare import Dataset
 from pymare.estimators import DerSimonianLaird, VarianceBasedLikelihoodEstimator, WeightedLeastSquares
 from scipy.stats import t
@@ -28,6 +29,14 @@ class Pooled(Estimate, frozen=True):
     p_heterogeneity: float | None
     prediction: Estimate | None  # Where a new study's true value should fall. Random effects, from three studies.
     weights: list[float]  # In per cent.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_centred_prediction(cls, fields: object) -> object:
+        """A review saved by release 0.2.0 has only the ends of its prediction interval."""
+        if isinstance(fields, dict) and isinstance(ends := fields.get("prediction"), dict):
+            return fields | {"prediction": {"estimate": fields.get("estimate")} | ends}
+        return fields
 
     def through(self, back: Callable[[float], float]) -> Self:
         return (

@@ -11,6 +11,7 @@ from hsystem.core.errors import InputError
 from hsystem.core.tables import find_column, shown
 from hsystem.kg.graph import KnowledgeGraph
 from hsystem.risk.evaluation.decisions import youden
+from hsystem.risk.evaluation.discrimination import auc
 from hsystem.risk.evaluation.folders import ResultFolder
 from hsystem.risk.model.risk_model import RiskModel
 from hsystem.risk.tabular import bootstrap as resampling
@@ -129,8 +130,9 @@ def train(
     area = max(entry.auc, (1 - share) * entry.auc + share * test.performance.auc)  # Few test rows may be lucky.
     failures = too_good(model, inputs, area) + miscalibrated(test, where)
     failures += miscalibrated(other.assessment, NEW_COHORT) if other else []
-    seen = (other.assessment if other else test).performance
-    model = model.with_card(failures=tuple(failures), beats_chance=max(seen.auc_low, test.performance.auc_low) > 0.5)
+    # By cross-validation, since a small cohort's test rows are too few to tell.
+    beats_chance = auc(learning.events, entry.risks, learning.patients).low > 0.5
+    model = model.with_card(failures=tuple(failures), beats_chance=beats_chance)
     simulated, sizes = other.metrics.simulated if other else read.simulated, size(learning, whole)
     cautions = [*read.warnings, *uncompared, *_cautions(model, read, sizes, method, roles, whole.trail[USABLE])]
     metrics = TrainingMetrics(
