@@ -103,14 +103,15 @@ def test_every_note_is_replayed_and_only_the_words_in_conflict_are_masked(adviso
 
 
 def test_a_model_whose_negation_was_damaged_exits_with_1_and_replaces_nothing(train, notes, tmp_path):
-    denying = [note for note in notes[::9] if sum("denied" in span.attributes for span in note.spans) > 2]
+    short = (note for note in notes if len(note.text) < 200)
+    denying = [note for note in short if sum("denied" in span.attributes for span in note.spans) > 2]
     affirming = [
         replace(note, spans=tuple(replace(span, attributes=span.attributes - {"denied"}) for span in note.spans))
         for note in denying
         if not is_held_out(note)
     ]
     folder = shutil.copytree(MODEL, tmp_path / "model", copy_function=shutil.copyfile)
-    done = train(affirming[:30], folder, 2)
+    done = train(Random(0).sample(affirming, 100), folder, 2)
     assert done.exit_code == 1
     assert "polarity: denied" in " ".join(done.stdout.split("got worse on:")[1].split())
     assert (folder / "model.json").read_bytes() == (MODEL / "model.json").read_bytes()
