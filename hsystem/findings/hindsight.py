@@ -5,6 +5,7 @@ A note about a patient who is still here is never cut: its last values are the p
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from hsystem.findings.language import DOCUMENTS
@@ -48,7 +49,9 @@ class Hindsight:
             return None
         # "Three days later she was brought here" is still the way in.
         first = (one for one in work_up if (one.start > arrivals[0] if arrivals else one.label != "SCAN"))
-        seen = next(first, work_up[0])
+        # A figure with no known name may be no result at all, as in "liver segment 5".
+        unnamed = {one.start for name, one in pairwise(mentions) if name.label == "TEST" and not name.concepts}
+        seen = next((one for one in first if one.start not in unnamed), work_up[0])
         arriving = {note.sentence_at(start) for start in arrivals}
         later = [
             *marks["later"],
