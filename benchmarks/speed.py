@@ -124,7 +124,7 @@ def served() -> Iterator[Callable[[str, str, str], None]]:
 def features(text: str, note: Path, post: Callable[..., None]) -> dict[str, tuple[Callable[[], object], ...]]:
     """Each through Python, HTTP and the command line."""
     note.write_text(text, "utf-8")
-    body, record = json.dumps({"text": text}), fhir.Record(text)
+    body, record = json.dumps({"text": text}), fhir.FhirRecord(text)
     attachment = {"contentType": "text/plain", "data": b64encode(text.encode()).decode()}
     document = {"resourceType": "DocumentReference", "status": "current", "content": [{"attachment": attachment}]}
     return {

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from hsystem.core.errors import InputError
@@ -102,6 +103,11 @@ def parse_annotations(text: str, path: Path) -> Iterator[AnnotatedNote]:
 
 
 def project_annotations() -> list[AnnotatedNote]:
+    return list(_parsed_once())
+
+
+@cache
+def _parsed_once() -> list[AnnotatedNote]:
     paths = sorted(ANNOTATIONS.glob("*/*.txt"))
     return [note for path in paths for note in parse_annotations(path.read_text(encoding="utf-8"), path)]
 
