@@ -38,7 +38,8 @@ def qualified(mentions: Sequence[Mention], spans: Sequence[Span], cues: Cues, fo
         if not cues.is_anchored(mention) or any(c.cue.effect == "unrelated" and c.hold >= REACHES for c in claims):
             continue
         if mention.label == "DRUG" and mention.has(Trait.BACK_UP):
-            span = _as_worded(span, claims, cues.names_someone_else(mention), mention.clause == 0)
+            introduces = mention.clause == 0 and folded.startswith(("a ", "an "))
+            span = _as_worded(span, claims, cues.names_someone_else(mention), introduces)
         if mention.label == "CONDITION":
             span = _as_a_kind(span, claims, folded)
         is_reported = scan and scan.sentence == mention.sentence and _is_sited(mention, previous.get("SITE"))
@@ -71,12 +72,12 @@ def _in_a_report(span: Span, claims: Sequence[Claim], measured_at: int, scan: Me
     return span
 
 
-def _as_worded(span: Span, claims: Sequence[Claim], names_someone_else: bool, opens_the_note: bool) -> Span:
+def _as_worded(span: Span, claims: Sequence[Claim], names_someone_else: bool, introduces: bool) -> Span:
     """A drug that could change the plan is seldom someone else's, or denied, with no word to say so."""
     effects = {claim.cue.effect for claim in claims}
     if "family" not in effects and not names_someone_else:
-        # A note opens with its patient, however it calls them: "A miner on warfarin".
-        span = _less_likely(span, ("other",), _UNWORDED**2 if opens_the_note else _UNWORDED)
+        # The one whom a note introduces first is its patient: "A miner on warfarin".
+        span = _less_likely(span, ("other",), _UNWORDED**2 if introduces else _UNWORDED)
     return span if "absent" in effects else _less_likely(span, ("denied",), _ODDS[REACHES] ** 2)
 
 
