@@ -61,3 +61,9 @@ def command():
         return subprocess.CompletedProcess(done.args, done.returncode, done.stdout.decode(), done.stderr.decode())
 
     return command
+
+
+def pytest_collection_modifyitems(items):
+    """The files that take minutes go first, or one worker would run them while the others wait."""
+    slow = ("test_researcher.py", "test_retraining.py", "test_package.py", "test_training.py")
+    items.sort(key=lambda item: item.path.name not in slow)
